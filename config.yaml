@@ -1,0 +1,38 @@
+# Every setting of the pipeline. The defaults are the paper's. See docs/configuration.md.
+
+seed: 0  # determines every random number
+outdir: results  # where everything is written
+
+# Figure 1 and the studies
+alphas: [0.5, 1, 1.5, 2]  # stability indices in (0, 2], one column each
+depths: [2, 10]  # layers, one row each; depth 2 is one hidden layer
+width: 300  # units per hidden layer
+inputs: [[-0.5], [1.0]]  # k inputs of dimension I, as a list or the path of an .npy file
+pair: [0, 1]  # the two inputs that are compared, counted from 0
+activation: tanh  # tanh, erf, sigmoid, relu, leaky_relu, gelu or identity
+sigma_w: 1  # scale of the weights
+sigma_b: 1  # scale of the biases
+samples: 100000  # draws from the network, and from the limit
+shard_size: auto  # networks per sampling job, or auto; never changes a result
+spectral_method: mc  # the recursion behind Figure 1: mc, qmc or quadrature
+spectral_points: 1000  # M, the points per layer of mc and qmc
+contour_levels: [0.25, 0.5, 0.75, 0.9]  # the probabilities that the contours enclose
+
+# Figures 2 and 3
+models:  # hub names, paths, or mappings with name, source and revision
+  - name: VGG-16
+    source: timm/vgg16.tv_in1k
+    revision: b8d8aa2dd860af9233c8c67385a8097fd6c35d3f
+  - name: ResNet-50
+    source: timm/resnet50.tv_in1k
+    revision: 78f3ecfdb38e06d9b8397f662e7ab8fee96026fa
+  - name: ResNet-101
+    source: timm/resnet101.tv_in1k
+strict: false  # true makes an unreachable model an error
+tensors: []  # fit only the tensors that match one of these glob patterns; empty means all
+tensor_order: []  # glob patterns in forward order; empty means the order is inferred
+figure3_model: null  # the name of the model in Figure 3; null means the first
+figure3_layers: 3  # that many weight tensors from the input on, or a list of glob patterns
+validation_alphas: [0.3, 0.5, 0.8, 1, 1.3, 1.5, 1.7, 1.9, 2]  # true α of the synthetic fits
+validation_sizes: [100, 1000, 10000]  # values per synthetic fit
+validation_repeats: 200  # synthetic fits per α and size

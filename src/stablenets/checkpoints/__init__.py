@@ -1,0 +1,1 @@
+"""Trained models: fetching, reading and fitting their tensors."""

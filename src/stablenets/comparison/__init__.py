@@ -1,0 +1,1 @@
+"""Distances and density estimates that compare networks with their limits."""

@@ -1,0 +1,1 @@
+"""Finite networks and their infinitely wide limits."""

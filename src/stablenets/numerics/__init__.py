@@ -1,0 +1,1 @@
+"""Compilation, threads and vector arithmetic for the hot loops."""

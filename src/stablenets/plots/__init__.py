@@ -1,0 +1,1 @@
+"""Figures. They take finished arrays and tables, and compute no statistics."""

@@ -1,0 +1,1 @@
+"""What surrounds a run: its config, seeds, files, logs, record and verification."""

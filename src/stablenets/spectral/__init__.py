@@ -1,0 +1,1 @@
+"""Symmetric stable vectors, given by their spectral measures."""
