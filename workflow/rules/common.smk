@@ -10,7 +10,7 @@ ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 
 try:
-    settings = resolve_config(ROOT, workflow.overwrite_configfiles, config)
+    settings = resolve_config(ROOT, workflow.overwrite_configfiles, workflow.config_settings.config)
 except ConfigError as error:
     sys.exit(f"Config error: {error}")
 

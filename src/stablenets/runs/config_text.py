@@ -1,0 +1,98 @@
+"""Settings as people type them, turned into the types that the schema asks for."""
+
+import difflib
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+Schema = Mapping[str, Any]
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NULLS = ("", "~", "null", "none")
+
+
+class ConfigError(ValueError):
+    """A setting that cannot be used. The message names it."""
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text, because YAML's own guesses turn 010 into 8 and 1e5 into text."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise ConfigError(f"{key.value}: given twice (line {key.start_mark.line + 1})")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            settings = yaml.load(file, _TextLoader) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise ConfigError(f"cannot read {path}: {' '.join(str(error).split())}") from None
+    if not isinstance(settings, dict):
+        raise ConfigError(f"{path} must hold lines of the form `key: value`")
+    return settings
+
+
+def _number(value: Any, whole: bool, key: str) -> Any:
+    """One spelling for each number, so that 1 and 1.0 name the same files."""
+    text = str(value).strip().replace("−", "-")
+    if whole and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+        raise ConfigError(f"{key}: {text} is ambiguous; write it without a thousands separator")
+    if whole and text.isdecimal():
+        return int(text)
+    try:
+        number = float(text) + 0.0
+    except ValueError:
+        return value
+    if not math.isfinite(number):
+        raise ConfigError(f"{key}: {text} is not a finite number")
+    return int(number) if whole and number.is_integer() else number
+
+
+def _typed_mapping(mapping: Mapping[str, Any], schema: Schema, key: str) -> dict[str, Any]:
+    known = schema["properties"]
+    within = f"{key}." if key else ""
+    for name in mapping.keys() - known.keys():
+        close = difflib.get_close_matches(str(name).lower(), known, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+        raise ConfigError(f"{within}{name}: unknown key; {hint}")
+    return {name: typed(value, known[name], within + name) for name, value in mapping.items()}
+
+
+def _typed_list(values: list[Any], schema: Schema, key: str) -> list[Any]:
+    items = [typed(value, schema["items"], key) for value in values]
+    if schema.get("uniqueItems"):
+        return [item for place, item in enumerate(items) if item not in items[:place]]
+    return items
+
+
+def typed(value: Any, schema: Schema, key: str = "") -> Any:
+    """`value` in the type that `schema` asks for, or as it is for the validator to refuse."""
+    types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+    if isinstance(value, Mapping) and "object" in types:
+        return _typed_mapping(value, schema, key)
+    if isinstance(value, list):
+        return _typed_list(value, schema, key) if "array" in types else value
+    text = "" if value is None else str(value).strip()
+    if "null" in types and text.lower() in _NULLS:
+        return None
+    if "boolean" in types:
+        return _BOOLEANS.get(text.lower(), value)
+    if "integer" in types or "number" in types:
+        value = _number(value, "integer" in types, key)
+        if not isinstance(value, str):
+            return value
+    if "string" in types and not isinstance(value, Mapping):
+        return text.lower() if "enum" in schema else text
+    if "array" in types:
+        return _typed_list([value] if text else [], schema, key)
+    return value
