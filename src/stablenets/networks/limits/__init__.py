@@ -1,0 +1,1 @@
+"""The infinitely wide limit, layer by layer."""
