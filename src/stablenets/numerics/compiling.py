@@ -48,3 +48,10 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
     dispatcher.compile = compile_alone
     return dispatcher
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A building block of `compiled` functions, which Python itself does not call."""
+    return numba.njit(
+        forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )(function)
