@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-FILE_SUFFIXES = (".safetensors", ".index.json", ".npz", ".npy", ".pt", ".pth", ".bin")
+from stablenets.checkpoints.folders import INDEX_SUFFIX, WEIGHT_SUFFIXES
 
 _HUB_NAME = re.compile(r"\w([\w.-]*\w)?(/\w([\w.-]*\w)?)?", re.ASCII)
 _ENTRY_KEYS = ("name", "source", "revision")
@@ -27,13 +27,11 @@ class Model:
         return f"{readable or 'model'}-{hashlib.sha256(self.name.encode()).hexdigest()[:8]}"
 
 
-def _is_path(source: str) -> bool:
-    """`a/b` is a hub name unless it exists here. `./a/b` and `a/b.pt` are always paths."""
-    return (
-        not _HUB_NAME.fullmatch(source)
-        or source.lower().endswith(FILE_SUFFIXES)
-        or Path(source).exists()
-    )
+def _is_path(source: str, revision: str | None) -> bool:
+    """`./a/b` and `a/b.pt` are paths. So is `a/b`, if `a` exists here and no revision is given."""
+    if not _HUB_NAME.fullmatch(source) or source.lower().endswith((*WEIGHT_SUFFIXES, INDEX_SUFFIX)):
+        return True
+    return revision is None and Path(source.split("/")[0]).exists()
 
 
 def _default_name(source: str) -> str:
@@ -54,7 +52,7 @@ def parse_model(entry: str | Mapping[str, Any]) -> Model:
     if "source" not in fields:
         raise ValueError(f"models: the entry {entry!r} has no source")
     source, revision = fields["source"], fields.get("revision")
-    local = _is_path(source)
+    local = _is_path(source, revision)
     if local and revision:
         raise ValueError(f"models: {source} is a path, so it cannot have a revision")
     return Model(fields.get("name") or _default_name(source) or source, source, revision, local)

@@ -1,0 +1,51 @@
+"""A stored tensor, whose values are read a piece at a time."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import IO, Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+CHUNK_VALUES = 1 << 18  # small enough to stay in the processor's cache
+
+FLOAT_TYPES: dict[str, np.dtype[Any]] = {
+    "float64": np.dtype(np.float64),
+    "float32": np.dtype(np.float32),
+    "float16": np.dtype(np.float16),
+    "bfloat16": np.dtype(ml_dtypes.bfloat16),
+}
+
+Chunks = Callable[[], Iterator[NDArray[Any]]]
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    shape: tuple[int, ...]
+    dtype: str
+    chunks: Chunks  # all the values, flat; call it only if `dtype` is one of FLOAT_TYPES
+    in_model: bool = True  # false for the rest of a training checkpoint, such as optimiser state
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+def stored_chunks(
+    opener: Callable[[], AbstractContextManager[IO[bytes]]],
+    offset: int,
+    size: int,
+    dtype: np.dtype[Any],
+) -> Iterator[NDArray[Any]]:
+    """`size` values from `offset` on. Read, not mapped: mapped pages count as memory in use."""
+    with opener() as file:
+        file.seek(offset)
+        for start in range(0, size, CHUNK_VALUES):
+            chunk = np.empty(min(CHUNK_VALUES, size - start), dtype)
+            if file.readinto(chunk.view(np.uint8)) != chunk.nbytes:  # type: ignore[attr-defined]
+                raise EOFError("it ends in the middle of a tensor")
+            yield chunk if dtype.isnative else chunk.astype(dtype.newbyteorder("="))

@@ -1,0 +1,185 @@
+"""The real huggingface_hub client against a small Hub on loopback."""
+
+import errno
+import hashlib
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import huggingface_hub
+import pytest
+from huggingface_hub import constants
+
+from stablenets.checkpoints import hub
+from stablenets.checkpoints.models import Model
+from stablenets.checkpoints.records import obtain, require_models
+
+COMMIT = "c" * 40
+CONTENT = bytes(range(256)) * 40
+DIGEST = hashlib.sha256(CONTENT).hexdigest()
+LATEST = Model("Tiny", "lab/tiny")
+PINNED = Model("Tiny", "lab/tiny", COMMIT)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def answer(self, status, headers=(), length=0):
+        self.send_response(status)
+        for header in (*headers, ("Content-Length", length)):
+            self.send_header(*header)
+        self.end_headers()
+
+    def do_GET(self):
+        state = self.server
+        state.requests += 1
+        if state.silent:
+            return state.stopped.wait()
+        if state.refusals:
+            return self.answer(*state.refusals.pop())
+        if self.path.startswith("/api/"):
+            siblings = [{"rfilename": name} for name in state.files]
+            body = json.dumps({"id": "lab/tiny", "sha": COMMIT, "siblings": siblings}).encode()
+            self.answer(200, length=len(body))
+            return self.wfile.write(body)
+        body = state.files[self.path.rsplit("/", 1)[1]]
+        etag = hashlib.sha256(body).hexdigest()
+        self.answer(200, [("X-Repo-Commit", COMMIT), ("ETag", f'"{etag}"')], len(body))
+        if self.command == "GET":
+            self.wfile.write(state.faults.pop()(body) if state.faults else body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.files = {"README.md": b"", "model.safetensors": CONTENT}
+    server.requests, server.refusals, server.faults = 0, [], []
+    server.silent, server.stopped = False, threading.Event()
+    url = f"http://127.0.0.1:{server.server_port}"
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setattr(hub, "model_info", huggingface_hub.HfApi(endpoint=url).model_info)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
+    yield server
+    server.stopped.set()
+    server.shutdown()
+    server.server_close()
+
+
+def cut(body):
+    return body[:100]
+
+
+def test_the_record_has_the_resolved_revision_and_checksum(server):
+    record, [file] = obtain(LATEST)
+    assert file.read_bytes() == CONTENT
+    assert record["revision"] == COMMIT
+    assert (record["checksums"], record["missing"]) == ({"model.safetensors": DIGEST}, None)
+
+
+def test_shards_are_fetched_by_their_index(server):
+    index = json.dumps({"weight_map": {"x": "a.safetensors", "y": "b.safetensors"}}).encode()
+    server.files = {"model.safetensors.index.json": index, "a.safetensors": b"a"}
+    server.files |= {"b.safetensors": b"b", "pytorch_model.bin": b"unused"}
+    assert [file.read_bytes() for file in obtain(LATEST)[1]] == [b"a", b"b"]
+
+
+def test_a_pinned_revision_in_the_cache_makes_no_request(server):
+    first, server.requests = obtain(PINNED), 0
+    assert obtain(PINNED) == first
+    assert server.requests == 0
+
+
+def test_offline_mode_uses_the_cache_or_says_so(server, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert "HF_HUB_OFFLINE" in obtain(LATEST)[0]["missing"]
+    assert not hub.within_reach(LATEST)
+    assert server.requests == 0
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    online = obtain(LATEST)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert obtain(LATEST) == online
+
+
+@pytest.mark.parametrize("fault", [cut, lambda body: body[::-1]])
+def test_a_cut_or_garbled_download_is_fetched_again(server, fault):
+    server.faults = [fault]
+    assert obtain(LATEST)[1][0].read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("fault", [cut, lambda body: body[::-1]])
+def test_a_download_that_keeps_failing_is_missing_until_it_works(server, fault):
+    server.faults = [fault] * 20
+    record, files = obtain(LATEST)
+    assert record["missing"] and not files
+    server.faults = []
+    assert obtain(LATEST)[1][0].read_bytes() == CONTENT
+
+
+def test_a_damaged_cache_is_mended_and_never_used(server):
+    obtain(PINNED)[1][0].write_bytes(cut(CONTENT))
+    server.refusals = [(403,)]
+    assert "damaged" in obtain(PINNED)[0]["missing"]
+    assert obtain(PINNED)[1][0].read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("refusal", "reason"),
+    [
+        ((403,), "403 Forbidden"),
+        ((503,), "503 Service Unavailable"),
+        ((401, [("X-Error-Code", "RepoNotFound")]), "no such public model"),
+        ((403, [("X-Error-Code", "GatedRepo")]), "gated"),
+        ((404, [("X-Error-Code", "RevisionNotFound")]), "no such revision"),
+    ],
+)
+def test_a_refusal_gives_its_reason_and_the_way_out(server, refusal, reason):
+    server.refusals = [refusal] * 9
+    missing = obtain(LATEST)[0]["missing"]
+    assert reason in missing and "local copy" in missing
+    assert not hub.within_reach(LATEST)
+    server.refusals = []
+    assert hub.within_reach(LATEST)
+
+
+def test_a_busy_hub_is_asked_again(server):
+    server.refusals = [(429,), (503,)]
+    assert obtain(LATEST)[0]["missing"] is None
+
+
+def test_a_silent_hub_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(hub, "LISTING_SECONDS", 0.05)
+    server.silent = True
+    assert "in time" in obtain(LATEST)[0]["missing"]
+
+
+def test_a_full_disk_is_an_error_and_not_a_missing_model(server, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(hub, "hf_hub_download", full)
+    with pytest.raises(OSError, match="No space"):
+        obtain(LATEST)
+
+
+def test_a_missing_path_is_an_error(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"gone\.npz"):
+        obtain(Model("Gone", str(tmp_path / "gone.npz"), local=True))
+
+
+def test_when_a_missing_model_is_an_error():
+    here, gone = {"name": "A", "missing": None}, {"name": "B", "missing": "refused"}
+    require_models([here, gone], strict=False)
+    for records, strict in (([here, gone], True), ([gone], False)):
+        with pytest.raises(ConnectionError, match="B: refused"):
+            require_models(records, strict)
