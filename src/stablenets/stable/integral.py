@@ -1,0 +1,159 @@
+"""The standard law at a point, by the trapezoidal rule on Zolotarev's integrals.
+
+The density is ∫ g exp(−g) dφ. Integration by parts gives both probabilities the same peaked factor,
+so one walk outwards from the peak yields all three, each as a sum of positive terms.
+"""
+
+import math
+
+import numpy as np
+
+from stablenets.arguments import Floats
+from stablenets.numerics.compiling import compiled
+from stablenets.stable.integrand import Side, new_memo, remembered_node, side_of
+from stablenets.stable.shape import Shape, coordinates, shape_of
+
+Triple = tuple[float, float, float]
+
+LOG_PDF, LOG_CDF, LOG_SF = range(3)  # the rows of `log_law`
+
+NEGLIGIBLE = 1e-13  # a walk ends when what is left is at most this share of its sum
+AGREEMENT = 1e-6  # of the even and the odd nodes; the error of their sum is about its square
+STEEP = 100.0  # from this slope of log g, rounding in g is cancelled by normalising the weights
+POINT_MASS = 1e6  # from this slope, the peak is one point, to a relative 1 / slope²
+SADDLE_POINT = 1e6  # from this least g, Laplace's method gives the logarithm to 1 / g²
+POWER_TAIL = 200.0  # from this α log y, the first term of the tail series is exact
+ORIGIN = 1e-80  # nearer than this, the density is that at the origin
+
+
+@compiled
+def _peak(side: Side, level: float, memo: Floats) -> float:
+    """The t at which the nodes reach `level`, by bisection."""
+    t, step = 0.0, 256.0
+    while step > 1e-16:
+        found, slope, _, _ = remembered_node(side, t, memo)
+        if abs(found - level) < 0.3 * min(slope, 1.0) and slope < POINT_MASS:
+            break
+        t += step if found < level else -step
+        step /= 2
+    return t
+
+
+@compiled
+def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Floats) -> Triple:
+    """∫ g exp(−g) dφ, and ∫ g exp(−g) d(log g) times the angle to the low and to the high end.
+
+    log g is `offset` plus the nodes' level. All three are multiplied by exp(least_g).
+    """
+    length = side.length
+    # −γ is the mean of log g under the weight, which makes the one-point rule second order.
+    peak = _peak(side, math.log(least_g + math.exp(-np.euler_gamma)) - offset, memo)
+    _, peak_slope, to_low, to_high = remembered_node(side, peak, memo)
+    if peak_slope >= POINT_MASS:
+        return to_low * (to_high / length) / peak_slope, to_low, to_high
+    step = 0.125
+    while step * peak_slope > 0.28:
+        step /= 2
+    for _ in range(6):
+        density = low = high = odd_density = odd_low = odd_high = 0.0
+        for direction in (1.0, -1.0):
+            t, parity = (np.rint(peak / step) + max(direction, 0.0)) * step, direction
+            while abs(t) < 600:
+                level, slope, to_low, to_high = remembered_node(side, t, memo)
+                weight = math.exp(offset + level - (math.exp(offset + level) - least_g))
+                term = weight * to_low * (to_high / length)
+                density += term
+                low += weight * slope * to_low
+                high += weight * slope * to_high
+                odd_density += parity * term
+                odd_low += parity * weight * slope * to_low
+                odd_high += parity * weight * slope * to_high
+                left, smaller = (to_high, low) if direction > 0 else (to_low, high)
+                if weight * left <= NEGLIGIBLE * step * density and (
+                    not tails
+                    or (least_g > 0 and direction < 0)
+                    or weight * length <= NEGLIGIBLE * step * smaller
+                ):
+                    break
+                t, parity = t + direction * step, -parity
+        if abs(odd_density) <= AGREEMENT * density and (
+            not tails or (abs(odd_low) <= AGREEMENT * low and abs(odd_high) <= AGREEMENT * high)
+        ):
+            break
+        step /= 2
+    unit = length / (low + high) if peak_slope > STEEP else step
+    return density * unit, low * unit, high * unit
+
+
+@compiled
+def log_tail_constant(side: Side) -> float:
+    """log of the limit of y^α P(X > y); −inf if the tail is light."""
+    sine = math.sin(math.pi / 2 * min(side.alpha, 2 - side.alpha))
+    return math.log((1 + side.beta) * sine / math.pi) + math.lgamma(side.alpha)
+
+
+@compiled
+def log_side(side: Side, x0: float, y: float, tails: bool, memo: Floats) -> Triple:
+    """Logs of the density at y ≥ 0 and, if `tails`, of P(0 < X < y) and P(X > y). x0 is y in S0."""
+    alpha, excess, length = side.alpha, side.excess, side.length
+    light = (side.other_length if excess < 0 else side.spare) == 0  # g stays away from 0
+    if length == 0:
+        return -math.inf, -math.inf, -math.inf
+    if y == math.inf or (alpha * math.log(y) > POWER_TAIL and not (light and excess > 0)):
+        beyond = log_tail_constant(side) - alpha * math.log(y)
+        return beyond + math.log(alpha) - math.log(y), math.log(length / math.pi), beyond
+    if not (light and excess < 0):
+        y = max(y, ORIGIN / side.cos_a)
+    if side.sin_a > 0.5 and 0.5 < y * side.cos_a < 2:
+        log_reach = math.log1p(side.cos_a * (x0 - side.cos_a / (1 + side.sin_a)))
+    else:
+        log_reach = math.log(y) + math.log(side.cos_a)
+    offset = alpha / excess * log_reach
+    least_g = 0.0
+    if light:
+        log_least = offset - alpha / excess * math.log1p(excess)
+        least_g = max(math.exp(log_least + math.log(abs(excess) / side.cos_a)), 1e-300)
+    if least_g == math.inf:
+        density = low = high = 0.0
+    elif least_g > SADDLE_POINT:
+        low = math.sqrt(math.pi / (2 * alpha) / least_g)
+        density, high = least_g * low, length
+    else:
+        density, low, high = _integrals(side, offset, least_g, tails, memo)
+    if density == 0:
+        log_pdf = -math.inf
+    else:
+        log_pdf = math.log(density * alpha / (math.pi * abs(excess))) - math.log(y) - least_g
+    kept = math.log(low / math.pi) - least_g
+    lost = math.log((high * math.exp(-least_g) - length * math.expm1(-least_g)) / math.pi)
+    return (log_pdf, kept, lost) if excess < 0 else (log_pdf, lost, kept)
+
+
+@compiled
+def log_point(shape: Shape, x: float, s1: bool, tails: bool, memo: Floats) -> Triple:
+    """log pdf at x and, if `tails`, log cdf and log sf."""
+    if math.isnan(x):
+        return x, x, x
+    x0, y = coordinates(shape, x, s1)
+    sign = 1.0 if y >= 0 else -1.0
+    side = side_of(shape, sign)
+    log_pdf, within, beyond = log_side(side, sign * x0, abs(y), tails, memo)
+    if beyond < -0.7:  # the larger probability is the complement of the smaller
+        before = math.log1p(-math.exp(beyond))
+    else:
+        other = side.other_length / math.pi
+        before = math.log(other + math.exp(within)) if other > 0 else within
+        beyond = math.log1p(-math.exp(before))
+    return (log_pdf, before, beyond) if sign > 0 else (log_pdf, beyond, before)
+
+
+@compiled
+def log_law(x: Floats, alpha: Floats, beta: Floats, s1: bool, tails: bool) -> Floats:
+    """`log_point` as three rows, for 1-D arrays of one length."""
+    logs, memo = np.empty((3, len(x))), new_memo()
+    shape = shape_of(2.0, 0.0)
+    for i in range(len(x)):
+        if alpha[i] != shape.alpha or beta[i] != shape.beta:
+            shape = shape_of(alpha[i], beta[i])
+        logs[0, i], logs[1, i], logs[2, i] = log_point(shape, x[i], s1, tails, memo)
+    return logs
