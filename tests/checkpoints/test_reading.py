@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import array_shapes
 from safetensors.numpy import save_file
 
 from stablenets.checkpoints.reading import read_tensors
-from stablenets.checkpoints.tensors import CHUNK_VALUES, FLOAT_TYPES
+from stablenets.checkpoints.tensors import CHUNK_VALUES, FLOAT_TYPES, numpy_type
 
 WRITERS = {
     "w.safetensors": lambda path, array: save_file({"a": np.arange(3), "w": array}, path),
@@ -31,7 +31,7 @@ def last_values(path):
     array_shapes(min_dims=0, min_side=0),
 )
 def test_every_format_gives_back_what_its_library_wrote(file, dtype, shape):
-    array = np.random.default_rng(0).normal(size=shape).astype(FLOAT_TYPES[dtype])
+    array = np.random.default_rng(0).normal(size=shape).astype(numpy_type(dtype))
     with tempfile.TemporaryDirectory() as folder:
         WRITERS[file](Path(folder, file), array)
         tensor, content = last_values(Path(folder, file))

@@ -50,6 +50,9 @@ _REASONS = {
 class UnreachableError(ConnectionError):
     """A model is not in the cache and cannot be downloaded now."""
 
+    def __init__(self, model: Model, reason: str) -> None:
+        super().__init__(f"{model.source} could not be fetched: {reason}")
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -121,7 +124,7 @@ def _verified_checksum(model: Model, file: Path) -> str:
             hf_hub_download(model.source, file.name, revision=file.parent.name, force_download=True)
         found = checksum(file)
         if found != stored_as:
-            raise UnreachableError(f"{file.name} is damaged: its SHA-256 is not the Hub's")
+            raise UnreachableError(model, f"{file.name} is damaged: its SHA-256 is not the Hub's")
     return found
 
 
@@ -134,7 +137,7 @@ def fetch(model: Model) -> Snapshot:
         # An error number means a fault of this machine, such as a full disk.
         if isinstance(error, UnreachableError) or getattr(error, "errno", None):
             raise
-        raise UnreachableError(_reason(error)) from error
+        raise UnreachableError(model, _reason(error)) from error
     return Snapshot(files[0].parent.name, checksums)
 
 

@@ -24,12 +24,14 @@ def matches(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)
 
 
-def check_patterns(setting: str, patterns: Sequence[str], names: Sequence[str]) -> None:
+def check_patterns(
+    setting: str, patterns: Sequence[str], names: Sequence[str], what: str = "tensors"
+) -> None:
     """A pattern that matches nothing is misspelt."""
     for pattern in patterns:
         if not any(matches(name, pattern) for name in names):
             examples = ", ".join(map(repr, names[:3]))
-            raise ValueError(f"{setting}: {pattern!r} matches none of the tensors ({examples}, …)")
+            raise ValueError(f"{setting}: {pattern!r} matches none of the {what} ({examples}, …)")
 
 
 def _natural(text: str) -> list[Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from stablenets.checkpoints.tensors import CHUNK_VALUES, FLOAT_TYPES, Tensor
+from stablenets.checkpoints.tensors import CHUNK_VALUES, Tensor, numpy_type
 
 # Where a training checkpoint keeps the model, best guess first.
 _MODEL_KEYS = ("state_dict", "model_state_dict", "model_state", "model", "net", "network", "module")
@@ -73,7 +73,7 @@ def _chunks(tensor: Any, dtype: str) -> Iterator[NDArray[Any]]:
     # In the order of storage, so that a transposed view needs no copy and equals its base.
     axes = sorted(range(dense.ndim), key=dense.stride, reverse=True)
     for piece in dense.permute(axes).reshape(-1).split(CHUNK_VALUES):
-        yield piece.contiguous().view(torch.uint8).numpy().view(FLOAT_TYPES[dtype])
+        yield piece.contiguous().view(torch.uint8).numpy().view(numpy_type(dtype))
 
 
 def read_pytorch(path: Path) -> list[Tensor]:

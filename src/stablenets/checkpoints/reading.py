@@ -19,7 +19,7 @@ from safetensors import SafetensorError, safe_open
 
 from stablenets.checkpoints.folders import TORCH_SUFFIXES, WEIGHT_SUFFIXES
 from stablenets.checkpoints.pytorch import read_pytorch
-from stablenets.checkpoints.tensors import FLOAT_TYPES, Chunks, Tensor, stored_chunks
+from stablenets.checkpoints.tensors import FLOAT_TYPES, Chunks, Tensor, numpy_type, stored_chunks
 
 _SAFETENSORS_TYPES = {"BF": "bfloat", "F": "float", "I": "int", "U": "uint", "C": "complex"}
 
@@ -49,7 +49,7 @@ def _read_safetensors(path: Path) -> list[Tensor]:
             partial(io.FileIO, path),
             data_start + entry["data_offsets"][0],
             math.prod(shape),
-            FLOAT_TYPES.get(dtype, np.dtype(np.uint8)),
+            numpy_type(dtype if dtype in FLOAT_TYPES else "uint8"),
         )
         tensors.append(Tensor(name, shape, dtype, chunks))
     return tensors
@@ -65,7 +65,7 @@ def _read_array(
         shape, _, dtype = read_header(file)
         offset = file.tell()
     if dtype == np.dtype("V2"):  # how NumPy saves bfloat16
-        dtype = FLOAT_TYPES["bfloat16"]
+        dtype = numpy_type("bfloat16")
     size = math.prod(shape)
     if not dtype.hasobject and length < offset + size * dtype.itemsize:
         raise ValueError("it is cut short")

@@ -23,7 +23,7 @@ def obtain(model: Model) -> tuple[dict[str, Any], list[Path]]:
             snapshot = fetch(model)
             revision, checksums = snapshot.commit, snapshot.checksums
         except UnreachableError as error:
-            missing = f"{model.source} could not be fetched: {error}. {ADVICE}"
+            missing = f"{error}. {ADVICE}"
             logging.getLogger(__name__).info(missing, exc_info=True)
     record = {
         "name": model.name,

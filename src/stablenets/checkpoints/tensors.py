@@ -6,18 +6,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO, Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 CHUNK_VALUES = 1 << 18  # small enough to stay in the processor's cache
 
-FLOAT_TYPES: dict[str, np.dtype[Any]] = {
-    "float64": np.dtype(np.float64),
-    "float32": np.dtype(np.float32),
-    "float16": np.dtype(np.float16),
-    "bfloat16": np.dtype(ml_dtypes.bfloat16),
-}
+FLOAT_TYPES = ("float64", "float32", "float16", "bfloat16")
 
 Chunks = Callable[[], Iterator[NDArray[Any]]]
 
@@ -33,6 +27,14 @@ class Tensor:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+
+def numpy_type(name: str) -> np.dtype[Any]:
+    if name == "bfloat16":
+        import ml_dtypes  # only now, since importing it takes as long as reading a large model
+
+        return np.dtype(ml_dtypes.bfloat16)
+    return np.dtype(name)
 
 
 def stored_chunks(
