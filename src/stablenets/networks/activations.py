@@ -67,8 +67,9 @@ class Activation:
         return x * np.where(x < 0, *self.slopes)
 
 
+# Numba and SciPy are imported on first use, because checking a config must not wait for them.
 def _erf(x: Floats) -> Floats:
-    from scipy.special import erf
+    from stablenets.numerics.erf import erf
 
     return erf(x)
 

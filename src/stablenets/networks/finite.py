@@ -1,16 +1,17 @@
 """Draws from networks of finite width. Each draw is an independent network."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, Seed, whole_number
+from stablenets.arguments import Floats, Seed, finite_array, whole_number
 from stablenets.networks.architecture import Architecture, checked_inputs
 from stablenets.numerics.streams import draw_key
 from stablenets.numerics.threads import map_in_threads
 from stablenets.stable.sums import LEAST_TILED_ALPHA, StableSum
+from stablenets.stable.weights import TILE
 
 MAX_WIDTH = 1_000_000
 MAX_LAYER_VALUES = 50_000_000  # width × k
@@ -38,20 +39,6 @@ class FiniteNetworks:
             for masses in (np.ones(self.inputs.shape[1]), np.full(self.width, 1 / width / slowing))
         )
 
-    def _activated(self, layer: Floats) -> Floats:
-        if self.architecture.alpha < LEAST_TILED_ALPHA:
-            np.clip(layer, -_LARGEST, _LARGEST, out=layer)
-        values = self.architecture.activation.function(layer)
-        return np.require(values, np.float64, ["C", "W"])
-
-    def _layers(self, numbers: range) -> Iterator[tuple[int, StableSum, Floats]]:
-        """Each depth, with the sum and the atoms that make its units."""
-        total, atoms = self._first_sum, self._first_atoms
-        for depth in range(1, self.architecture.depth + 1):
-            yield depth, total, atoms
-            layer = total.draw(atoms, self.width, self._key, 2 * depth, numbers)
-            total, atoms = self._hidden_sum, self._activated(layer)
-
     def outputs(
         self,
         numbers: range,
@@ -65,31 +52,76 @@ class FiniteNetworks:
         One pass yields every depth. Outputs have streams of their own, so a depth's draws are the
         same whichever others are asked for. `progress` is told of each finished batch's size.
         """
-        k = len(self.inputs)
         units = whole_number("units", units, 1, MAX_WIDTH)
+
+        def read(depth: int, total: StableSum, atoms: Floats, batch: range) -> Floats:
+            values = total.draw(atoms, units, self._key, 2 * depth + 1, batch)
+            return values[..., :units].transpose(0, 2, 1)
+
+        return self._collect(read, (units, len(self.inputs)), numbers, depths, threads, progress)
+
+    def exponents(
+        self, numbers: range, depths: Sequence[int], t: ArrayLike, threads: int | None = None
+    ) -> Floats:
+        """ψ_n(t) of the networks `numbers`, as depths × networks, for one direction t.
+
+        Given a network's hidden layers, t·f is stable with characteristic function exp(−ψ_n(t)).
+        Its mean over networks is far less noisy than the characteristic function of the outputs.
+        """
+        direction = finite_array("t", t)
+
+        def read(depth: int, total: StableSum, atoms: Floats, batch: range) -> Floats:
+            return total.exponent(atoms, direction)
+
+        return self._collect(read, (), numbers, depths, threads, None)
+
+    def _collect(
+        self,
+        read: Callable[[int, StableSum, Floats, range], Floats],
+        shape: tuple[int, ...],
+        numbers: range,
+        depths: Sequence[int],
+        threads: int | None,
+        progress: Callable[[int], object] | None,
+    ) -> Floats:
+        """Pass through the networks a batch at a time, and `read` each of `depths` on the way."""
         depths = [whole_number("depths", depth, 1, self.architecture.depth) for depth in depths]
-        shape = (len(depths), len(numbers), units, k)
-        whole_number("size × units × k", math.prod(shape), 0, MAX_OUTPUT_VALUES)
-        out = np.empty(shape)
-        side = max(self.width, units, 16)
+        count = len(depths) * len(numbers) * math.prod(shape)
+        whole_number("size × units × k", count, 0, MAX_OUTPUT_VALUES)
+        out = np.empty((len(depths), len(numbers), *shape))
+        side = max(self.width, TILE, *shape[:1])
         terms = max(self.inputs.shape[1], self.width if max(depths) > 2 else 1)
-        batch = max(1, min(_BATCH_VALUES // (side * k), _BATCH_WEIGHTS // (side * terms)))
+        step = (
+            min(_BATCH_VALUES // (side * len(self.inputs)), _BATCH_WEIGHTS // (side * terms)) or 1
+        )
 
         def fill(start: int) -> None:
-            chosen = numbers[start : start + batch]
-            for depth, total, atoms in self._layers(chosen):
+            batch = numbers[start : start + step]
+            total, atoms = self._first_sum, self._first_atoms
+            for depth in range(1, max(depths) + 1):
                 if depth in depths:
-                    values = total.draw(atoms, units, self._key, 2 * depth + 1, chosen)[..., :units]
-                    if np.isnan(values).any():
-                        raise ValueError(
-                            f"layer {depth} is not a number: x or sigma_w is too large for "
-                            "float64, or the activation returned NaN"
-                        )
-                    out[np.equal(depths, depth), start : start + batch] = values.transpose(0, 2, 1)
-                if depth == max(depths):
-                    break
+                    values = _checked(read(depth, total, atoms, batch), depth)
+                    out[np.equal(depths, depth), start : start + step] = values
+                if depth < max(depths):
+                    layer = total.draw(atoms, self.width, self._key, 2 * depth, batch)
+                    total, atoms = self._hidden_sum, self._activated(layer)
             if progress:
-                progress(len(chosen))
+                progress(len(batch))
 
-        map_in_threads(fill, range(0, len(numbers), batch), threads)
+        map_in_threads(fill, range(0, len(numbers), step), threads)
         return out
+
+    def _activated(self, layer: Floats) -> Floats:
+        if self.architecture.alpha < LEAST_TILED_ALPHA:
+            np.clip(layer, -_LARGEST, _LARGEST, out=layer)
+        values = self.architecture.activation.function(layer)
+        return np.require(values, np.float64, ["C", "W"]).reshape(layer.shape)
+
+
+def _checked(values: Floats, depth: int) -> Floats:
+    if np.isnan(values).any():
+        raise ValueError(
+            f"layer {depth} is not a number: x or sigma_w is too large for float64, "
+            "or the activation returned NaN"
+        )
+    return values

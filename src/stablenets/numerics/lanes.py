@@ -186,3 +186,14 @@ def store(_: Any, array: Any, offset: Any, x: Any) -> Any:
         builder.store(values[2], address, align=1)
 
     return types.void(array, types.intp, x), generate
+
+
+@intrinsic
+def peek(_: Any, array: Any, offset: Any) -> Any:
+    """The value at a flat offset of a contiguous array. Bounds are not checked."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.gep(data, [values[1]]))
+
+    return array.dtype(array, types.intp), generate

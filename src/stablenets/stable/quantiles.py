@@ -14,10 +14,10 @@ from stablenets.arguments import Floats
 from stablenets.stable.law import ppf
 
 TAIL = 2.0**-9
-DEGREE = 7
+DEGREES = (4, 6, 9)  # of P and Q: the least that reaches the tolerance
 TAIL_STEP = 0.125  # of the table, in −log(u / TAIL)
 TOLERANCE = 1e-5  # relative
-SMALLEST_ALPHA = 0.45  # below it the polynomials cannot reach the tolerance
+SMALLEST_ALPHA = 0.4  # below it the polynomials cannot reach the tolerance
 
 _TAIL_END = 37.0  # −log of the least uniform that the generator gives
 
@@ -29,10 +29,10 @@ class Quantiles(NamedTuple):
     tail: Floats  # starts one step before the tail does
 
 
-def _fit_body(r: Floats, ratio: Floats) -> NDArray[np.float32] | None:
+def _fit_body(r: Floats, ratio: Floats, degree: int) -> NDArray[np.float32] | None:
     """The best P / Q ≈ ratio found by reweighted least squares, if it is within tolerance."""
-    powers = r[:, None] ** np.arange(DEGREE, -1, -1)
-    basis = powers / (1 + r[:, None]) ** DEGREE
+    powers = r[:, None] ** np.arange(degree, -1, -1)
+    basis = powers / (1 + r[:, None]) ** degree
     system = np.hstack([basis / ratio[:, None], -basis])
     denominator, emphasis = np.ones_like(r), np.ones_like(r)
     best, least_error = None, TOLERANCE
@@ -49,6 +49,8 @@ def _fit_body(r: Floats, ratio: Floats) -> NDArray[np.float32] | None:
         if worst < least_error and not _has_pole(bottom, r.max()):
             best, least_error = pair.astype(np.float32).ravel(), worst
         if attempt > 2:
+            if least_error < TOLERANCE / 2 or error.mean() > 30 * TOLERANCE:
+                break
             emphasis *= error / error.max()
     return best
 
@@ -63,7 +65,9 @@ def quantiles(alpha: float) -> Quantiles:
     body = None
     if alpha >= SMALLEST_ALPHA:
         t = np.tanh(np.arctanh(1 - TAIL) * np.sin(np.linspace(0.03, np.pi / 2, 160)) ** 2)
-        body = _fit_body(t * t / (1 - t * t), -ppf((1 - t) / 2, alpha) / t)
+        ratio = -ppf((1 - t) / 2, alpha) / t
+        fits = (_fit_body(t * t / (1 - t * t), ratio, degree) for degree in DEGREES)
+        body = next((fit for fit in fits if fit is not None), None)
     if body is None:
         return Quantiles(np.empty(0, np.float32), np.empty(0))
     depths = np.arange(-1, _TAIL_END / TAIL_STEP + 3) * TAIL_STEP

@@ -24,6 +24,7 @@ class StableSum:
     def __init__(
         self, alpha: float, masses: Floats, scale: float, bias: float, merging: bool
     ) -> None:
+        self._alpha, self._masses, self._scale, self._bias = alpha, masses, scale, bias
         with np.errstate(divide="ignore"):
             log_scales = np.log(scale) + np.log(masses) / alpha
             self._terms: tuple[object, ...] = (alpha, log_scales, np.log(bias))
@@ -41,6 +42,12 @@ class StableSum:
         out = np.empty((len(indices), atoms.shape[1], draws + -draws % TILE))
         self._kernel(key, purpose, indices.start, atoms, *self._terms, out)
         return out
+
+    def exponent(self, atoms: Floats, t: Floats) -> Floats:
+        """−log E exp(i t·sum), for each set of `atoms`."""
+        along = np.einsum("k,bkj->bj", self._scale * t, atoms[..., : len(self._masses)])
+        weighted = np.einsum("bj,j->b", np.abs(along) ** self._alpha, self._masses)
+        return weighted + abs(self._bias * t.sum()) ** self._alpha
 
 
 def stable_sums(

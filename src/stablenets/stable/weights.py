@@ -19,7 +19,7 @@ from stablenets.numerics.lanes import (
 )
 from stablenets.numerics.streams import LANES, next_bits, next_uniform
 from stablenets.stable.draws import next_stable
-from stablenets.stable.quantiles import DEGREE, TAIL, TAIL_STEP
+from stablenets.stable.quantiles import DEGREES, TAIL, TAIL_STEP
 
 TILE = 2 * LANES
 
@@ -28,18 +28,29 @@ _LOG_BODY_CHANCE = math.log1p(-TAIL)
 
 
 @inlined
-def _body_weights(bits: Any, body: Any) -> Any:
-    """One weight from each 32 bits: its sign, and a uniform u in the body."""
+def _next_position(stream: Any) -> Any:
+    """From each 32 bits, a sign and a uniform u in the body, as the signed t and r of `quantiles`."""
+    bits, stream = next_bits(stream)
     signed = viewed(bits, np.int32)
     u = multiply_add(magnitude(converted(signed, np.float32)), _BODY_STEP, TAIL)
     t = 1.0 - u
-    r = t * t / multiply_add(u, t, u)
-    top, bottom = repeated(body[0], TILE), repeated(body[DEGREE + 1], TILE)
-    for place in range(1, DEGREE + 1):
-        top = multiply_add(top, r, body[place])
-        bottom = multiply_add(bottom, r, body[DEGREE + 1 + place])
     signed_t = viewed(viewed(t, np.int32) ^ (signed & -(2**31)), np.float32)
-    return converted(signed_t * top / bottom, np.float64)
+    return signed_t, t * t / multiply_add(u, t, u), stream
+
+
+@inlined
+def _fill_body(stream: Any, body: Any, degree: int, out: Floats, count: int) -> Any:
+    # Each position is drawn one turn ahead, so that its division overlaps the polynomials.
+    next_t, next_r, stream = _next_position(stream)
+    for start in range(0, count, TILE):
+        t, r = next_t, next_r
+        next_t, next_r, stream = _next_position(stream)
+        top, bottom = repeated(body[0], TILE), repeated(body[degree + 1], TILE)
+        for place in range(1, degree + 1):
+            top = multiply_add(top, r, body[place])
+            bottom = multiply_add(bottom, r, body[degree + 1 + place])
+        store(out, start, converted(t * top / bottom, np.float64))
+    return stream
 
 
 @inlined
@@ -77,7 +88,11 @@ def fill_weights(
             factor, exponent, stream = next_stable(stream, repeated(alpha, LANES), 0.0)
             store(out, start, factor * exp(exponent))
         return stream
-    for start in range(0, count, TILE):
-        bits, stream = next_bits(stream)
-        store(out, start, _body_weights(bits, body))
+    # The degree is passed as a constant, so that each loop is unrolled.
+    if len(body) == 2 * DEGREES[0] + 2:
+        stream = _fill_body(stream, body, DEGREES[0], out, count)
+    elif len(body) == 2 * DEGREES[1] + 2:
+        stream = _fill_body(stream, body, DEGREES[1], out, count)
+    else:
+        stream = _fill_body(stream, body, DEGREES[2], out, count)
     return _scatter_tail(stream, tail, out, count)
