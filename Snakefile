@@ -5,5 +5,20 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
+include: "workflow/rules/sampling.smk"
+include: "workflow/rules/comparison.smk"
 include: "workflow/rules/weights.smk"
+include: "workflow/rules/closing.smk"
+
+
+rule all:
+    """The paper's three figures, with their tables."""
+    default_target: True
+    input:
+        rules.figure1.input,
+        rules.figure2.input,
+        rules.figure3.input,

@@ -1,10 +1,12 @@
-"""Which of the core's source files a piece of code depends on."""
+"""Where the source files are, and which of them a piece of code depends on."""
 
 import re
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+# The Snakefile's folder: inside the package in a wheel, and the repository in a checkout.
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 
 # The core imports itself only as `from stablenets.a.b import c`.
 _IMPORT = re.compile(r"^\s*from stablenets([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

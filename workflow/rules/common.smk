@@ -9,12 +9,20 @@ from stablenets.sources import imported_sources
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 
+# A config.yaml in the working folder overrides the defaults; --configfile and --config follow.
+config_files = [*Path().glob("config.yaml"), *workflow.overwrite_configfiles]
 try:
-    settings = resolve_config(ROOT, workflow.overwrite_configfiles, workflow.config_settings.config)
+    settings = resolve_config(ROOT, config_files, workflow.config_settings.config)
 except ConfigError as error:
     sys.exit(f"Config error: {error}")
 
 OUT = settings["outdir"]
+
+
+wildcard_constraints:
+    alpha=r"[0-9.]+",
+    start=r"[0-9]+",
+    stop=r"[0-9]+",
 
 
 def chosen(*keys):
@@ -25,7 +33,11 @@ def chosen(*keys):
 def code_of(script):
     """A script and the core files that it imports. As inputs, they rerun a rule when edited."""
     file = ROOT / "scripts" / f"{script}.py"
-    return [str(path) for path in (file, *imported_sources(file))]
+    here = Path.cwd()  # relative paths let a checkout move without rerunning
+    return [
+        str(path.relative_to(here) if path.is_relative_to(here) else path)
+        for path in (file, *imported_sources(file))
+    ]
 
 
 def captioned(path, caption, category):
@@ -33,6 +45,10 @@ def captioned(path, caption, category):
     return report(
         f"{OUT}/{path}", caption=str(ROOT / f"workflow/report/{caption}.rst"), category=category
     )
+
+
+def figure_paths(*names):
+    return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("pdf", "png")]
 
 
 def figure_files(name, category):
