@@ -1,14 +1,25 @@
 """A symmetric stable vector, given by the atoms of its spectral measure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, Seed, finite_array, generator, stability_index
+from stablenets.arguments import (
+    Floats,
+    Seed,
+    finite_array,
+    generator,
+    stability_index,
+    whole_number,
+)
+from stablenets.spectral.inversion.density import density_function
 from stablenets.spectral.scales import log_scales
 from stablenets.stable.sums import stable_sums
+
+MAX_SAMPLED = 10**9  # numbers in one sample
 
 ErrorEstimate = Callable[[Floats], Floats]
 
@@ -26,7 +37,7 @@ class SpectralMeasure:
     atoms: Floats
     masses: Floats
     method: str
-    error: ErrorEstimate | None = field(default=None)
+    error: ErrorEstimate | None
 
     def __init__(
         self,
@@ -59,6 +70,7 @@ class SpectralMeasure:
 
     def sample(self, size: int, rng: Seed = None, threads: int | None = None) -> Floats:
         """Exact draws, of shape (size, k)."""
+        size = whole_number("size", size, 0, MAX_SAMPLED // self.dimension)
         return stable_sums(self.alpha, self.atoms, self.masses, size, generator(rng), threads)
 
     def scale(self, t: ArrayLike) -> Floats:
@@ -87,6 +99,18 @@ class SpectralMeasure:
             return np.zeros(directions.shape[:-1])[()]
         return self.error(directions)
 
+    def pdf(self, y: ArrayLike) -> Floats:
+        """The density at points of shape (..., k), for k ≤ 2. For k = 1 that axis may be left out.
+
+        A degenerate law, such as that of two equal inputs, has none: that is a ValueError.
+        """
+        density = self._density
+        points = finite_array("y", y)
+        if self.dimension == 1 and (points.ndim < 2 or points.shape[-1] != 1):
+            points = points[..., None]
+        points = self._vectors("y", points)
+        return density(points.reshape(-1, self.dimension)).reshape(points.shape[:-1])[()]
+
     def project(self, matrix: ArrayLike) -> "SpectralMeasure":
         """The law of `matrix @ f`, for a matrix of shape (m, k), or a vector for m = 1."""
         rows = np.atleast_2d(self._vectors("matrix", matrix))
@@ -95,6 +119,10 @@ class SpectralMeasure:
         error = None if self.error is None else _ProjectedError(self.error, rows.copy())
         atoms = np.einsum("jk,mk->jm", self.atoms, rows)
         return SpectralMeasure(self.alpha, atoms, self.masses, self.method, error)
+
+    @cached_property
+    def _density(self) -> Callable[[Floats], Floats]:
+        return density_function(self.alpha, self.atoms, self.masses)
 
     def _log_scale(self, t: ArrayLike) -> Floats:
         directions = self._vectors("t", t)

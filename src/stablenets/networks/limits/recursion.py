@@ -16,10 +16,14 @@ from stablenets.arguments import Floats, Seed, generator
 from stablenets.networks.architecture import Architecture, checked_inputs
 from stablenets.networks.limits.linear_growth import tail_atoms
 from stablenets.networks.limits.methods import check_method
-from stablenets.networks.limits.sampled import monte_carlo_atoms
+from stablenets.networks.limits.sampled import activate, monte_carlo_atoms
 from stablenets.spectral.measure import SpectralMeasure
+from stablenets.spectral.rules.images import image_by_quadrature
+from stablenets.spectral.rules.rule import Image
 
 _RANDOM_RERUNS = 16
+_FINENESS = (1.0, 0.7, 0.55, 0.4)  # of the quadrature in each run
+_ROUNDING = 1e-11  # the relative error of the scalar density, which all runs share
 
 
 def limit_layers(
@@ -78,6 +82,9 @@ class _Recursion:
         activation = self.architecture.activation
         if self.architecture.needs_log_scaling:
             return self._with_bias(*tail_atoms(previous, activation))
+        if self.method == "quadrature":
+            image = Image(previous.alpha, partial(activate, activation), activation.growth)
+            return self._with_bias(*image_by_quadrature(previous, image, _FINENESS[run]))
         rng = np.random.default_rng([*self.entropy, run, layer])
         return self._with_bias(*monte_carlo_atoms(previous, activation, self.points, rng))
 
@@ -89,13 +96,16 @@ class _Recursion:
     def scale_error(self, layer: int, result: SpectralMeasure, t: Floats) -> Floats:
         runs = [result, *self._reruns(layer)]
         scales = np.array([self.for_all_inputs(measure).scale(t) for measure in runs])
+        if self.method == "quadrature":
+            return np.abs(scales - scales[0]).max(axis=0) + _ROUNDING * scales[0]
         unit = np.maximum(scales.max(axis=0), np.finfo(float).tiny)
         return unit * (scales / unit).std(axis=0, ddof=1)
 
     def _reruns(self, layer: int) -> list[SpectralMeasure]:
+        count = len(_FINENESS) - 1 if self.method == "quadrature" else _RANDOM_RERUNS
         reached, measures = self.latest_reruns
         if not 0 < reached <= layer:
-            reached, measures = 1, [self.first_layer()] * _RANDOM_RERUNS
+            reached, measures = 1, [self.first_layer()] * count
         for step in range(reached + 1, layer + 1):
             measures = [self.next_layer(old, step, run) for run, old in enumerate(measures, 1)]
         self.latest_reruns = layer, measures

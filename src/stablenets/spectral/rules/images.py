@@ -1,0 +1,40 @@
+"""The image of a spectral measure under an elementwise function, by quadrature, for k ≤ 2."""
+
+import math
+
+import numpy as np
+
+from stablenets.arguments import Floats
+from stablenets.spectral.frame import ridge_frame
+from stablenets.spectral.measure import SpectralMeasure
+from stablenets.spectral.rules.gaussian import gaussian_rule
+from stablenets.spectral.rules.line import line_rule
+from stablenets.spectral.rules.merging import merged_by_direction
+from stablenets.spectral.rules.polar import polar_rule
+from stablenets.spectral.rules.rule import Image
+from stablenets.spectral.scales import log_scales
+
+_ATOMS = 2_500
+
+
+def image_by_quadrature(
+    measure: SpectralMeasure, image: Image, fineness: float = 1.0
+) -> tuple[Floats, Floats]:
+    """Atoms and masses with Σ masses_j |t·atoms_j|^α ≈ E |t·φ(f)|^α for every t."""
+    alpha = measure.alpha
+    if measure.dimension == 1:
+        atoms, masses = line_rule(image, measure.scale([[1.0]]), fineness)
+        return np.exp(log_scales(alpha, atoms, masses, np.ones((1, 1))))[None], np.ones(1)
+
+    atoms, masses = measure.atoms[measure.masses > 0], measure.masses[measure.masses > 0]
+    frame = ridge_frame(alpha, atoms, masses)
+    if frame.width == 0:
+        atoms, masses = line_rule(image, frame.restored(np.array([[1.0, 0]]))[0], fineness)
+    elif alpha == 2:
+        atoms, masses = gaussian_rule(image, frame, fineness)
+    else:
+        atoms, masses = polar_rule(image, atoms, masses, frame, fineness)
+
+    if alpha == 2:
+        return ridge_frame(alpha, atoms, masses).restored(np.eye(2)), np.ones(2)
+    return merged_by_direction(alpha, atoms, masses, math.ceil(_ATOMS * fineness))

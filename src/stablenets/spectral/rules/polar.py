@@ -1,0 +1,151 @@
+"""A rule for a stable law that fills the plane, from its masses between rays."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stablenets.arguments import Floats
+from stablenets.numerics.compiling import compiled
+from stablenets.spectral.frame import Frame
+from stablenets.spectral.inversion.charts import tabulate_charts
+from stablenets.spectral.inversion.kernels import SUPPORT, spline_stencils
+from stablenets.spectral.inversion.rays import RadialGrid, along_rays, flat_log_radius
+from stablenets.spectral.rules.rule import Image, ray_offsets
+
+Counts = NDArray[np.intp]
+
+_RADII = 1 << 13
+_POINTS = 250_000
+_PILOT_STRIDE = 160
+_GAUSS_PAIR = 0.5 + np.array([-0.5, 0.5]) / math.sqrt(3)
+_PROBES = np.array([[1.0, 0], [0, 1], [1, -1], [1, 1]])
+
+
+def polar_rule(
+    image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
+) -> tuple[Floats, Floats]:
+    """A pilot finds what each cell between two knots adds to the image; the points follow that."""
+    fan = _Fan(image, frame.standardised(atoms), masses, frame, fineness)
+    cells = np.arange(fan.cells)
+    pilot_atoms, pilot_masses, owners = fan.image(
+        cells, np.full(fan.cells, 0.5), np.ones(fan.cells), np.full(fan.cells, _PILOT_STRIDE)
+    )
+    shares = _shares(image.alpha, pilot_atoms, pilot_masses, owners, fan.cells)
+    points = shares ** (2 / 3)
+    points *= _POINTS * fineness**2 / points.sum()
+    pairs = np.ceil(np.sqrt(points / 800)).astype(np.intp)
+    strides = (2 * pairs * _RADII / points).clip(4, _PILOT_STRIDE / fineness).astype(np.intp)
+    cells = np.repeat(cells, 2 * pairs)
+    places = np.arange(len(cells)) - np.repeat(np.cumsum(2 * pairs) - 2 * pairs, 2 * pairs)
+    fractions = (places // 2 + _GAUSS_PAIR[places % 2]) / pairs[cells]
+    return fan.image(cells, fractions, 0.5 / pairs[cells], strides[cells])[:2]
+
+
+def _shares(alpha: float, atoms: Floats, masses: Floats, owners: Counts, cells: int) -> Floats:
+    """Each cell's part in the scales of the coordinates, their sum and their difference."""
+    shares = np.full(cells, 1e-12)
+    for probe in _PROBES:
+        sizes = np.abs(atoms[:, 0] * probe[0] + atoms[:, 1] * probe[1])
+        if sizes.max() > 0:
+            parts = np.abs(np.bincount(owners, masses * (sizes / sizes.max()) ** alpha, cells))
+            shares += parts / (parts.sum() + np.finfo(float).tiny)
+    return shares
+
+
+class _Fan:
+    """The cells of both charts in one row, and a long list of radii from which rays pick."""
+
+    def __init__(
+        self, image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
+    ) -> None:
+        from scipy.interpolate import CubicSpline
+
+        self._image, self._frame = image, frame
+        alpha = image.alpha
+        smallest, largest = sorted((frame.width, frame.length))
+        low = flat_log_radius(alpha)
+        trusted = _trusted_log_radius(alpha, smallest, fineness)
+        high = image.last_log_radius(smallest, largest, 18)
+        grid = RadialGrid.covering(alpha, low, trusted)
+
+        # A saturating φ has steps on the axes, and φ(f₁) ∓ φ(f₂) vanishes on the diagonals.
+        marked = frame.standardised(_PROBES * smallest)
+        axis_nearness = 0.1 * min(1, smallest / largest, 1 / largest)
+        nearness = np.array([axis_nearness, axis_nearness, 0.1, 0.1])
+        charts = tabulate_charts(alpha, atoms, masses, marked, nearness, fineness)
+        cubics = [
+            CubicSpline(chart.slopes, along_rays(alpha, chart, other, grid, False, fineness)).c
+            for chart, other in (charts, charts[::-1])
+        ]
+        self._cubics = np.concatenate(cubics, axis=1)
+        self._starts = np.concatenate([chart.slopes[:-1] for chart in charts])
+        self._widths = np.concatenate([np.diff(chart.slopes) for chart in charts])
+        self._steep = np.arange(len(self._starts)) >= len(charts[0].slopes) - 1
+        self.cells = len(self._starts)
+
+        width = 2 / alpha
+        ends = np.arcsinh([low / width, high / width])
+        stretched = ends[0] + np.ptp(ends) * (np.arange(_RADII) + 0.5) / _RADII
+        log_radii = np.append(width * np.sinh(stretched), high)
+        spans = np.append(width * np.cosh(stretched) * np.ptp(ends) / _RADII, 1 / image.tail_rate)
+        # Past the trusted radius the masses follow the power law of the tail.
+        read_at = np.minimum(log_radii, trusted)
+        self._firsts, stencils = spline_stencils(grid.positions(read_at))
+        self._stencils = stencils * (spans * np.exp(alpha * np.maximum(read_at, 0)))[:, None]
+        self._radii = np.exp(log_radii)
+
+    def image(
+        self, cells: Counts, fractions: Floats, parts: Floats, strides: Counts
+    ) -> tuple[Floats, Floats, Counts]:
+        """Atoms, masses and each atom's ray, for rays at `fractions` of `cells`.
+
+        A ray stands for the given part of its cell and takes one radius in every stride.
+        """
+        offsets = (ray_offsets(len(cells)) * strides).astype(np.intp)
+        counts = (_RADII - offsets + strides - 1) // strides + 1
+        within = fractions * self._widths[cells]
+        picked, weights = np.empty(counts.sum(), np.intp), np.empty(counts.sum())
+        rays = (cells, within, parts * self._widths[cells], offsets, strides)
+        _weigh(self._cubics, self._firsts, self._stencils, rays, picked, weights)
+        slopes, steep = self._starts[cells] + within, self._steep[cells]
+        directions = np.stack([np.where(steep, slopes, 1), np.where(steep, 1, slopes)], axis=1)
+        radii = self._radii[picked]
+        points = np.repeat(self._frame.restored(directions), counts, axis=0) * radii[:, None]
+        atoms, masses = self._image.atoms(points, radii, weights)
+        return atoms, masses, np.resize(np.repeat(np.arange(len(cells)), counts), len(masses))
+
+
+def _trusted_log_radius(alpha: float, smallest: float, fineness: float) -> float:
+    """As far out as φ needs, unless rounding or the error of the integral drowns the tail first."""
+    needed = 13 / alpha + max(0, -math.log(smallest))
+    possible = min(25 / alpha, 14 / max(alpha - 1, 0.5))
+    return min(needed, possible) + 2 * math.log(fineness)
+
+
+@compiled(fastmath={"contract"})
+def _weigh(
+    cubics: Floats,
+    firsts: Counts,
+    stencils: Floats,
+    rays: tuple[Counts, Floats, Floats, Counts, Counts],
+    picked: Counts,
+    weights: Floats,
+) -> None:
+    cells, within, widths, offsets, strides = rays
+    last = len(firsts) - 1  # it stands for the whole remaining tail, and every ray takes it
+    masses = np.empty(cubics.shape[2])
+    count = 0
+    for ray in range(len(cells)):
+        cell, x = cells[ray], within[ray]
+        for j in range(len(masses)):
+            slope = (3 * cubics[0, cell, j] * x + 2 * cubics[1, cell, j]) * x + cubics[2, cell, j]
+            masses[j] = slope * widths[ray]
+        for place in range(offsets[ray], last + strides[ray], strides[ray]):
+            radius = min(place, last)
+            weight = 0.0
+            for j in range(SUPPORT):
+                weight += stencils[radius, j] * masses[np.uintp(firsts[radius] + j)]
+            picked[count] = radius
+            weights[count] = weight * (strides[ray] if radius < last else 1)
+            count += 1
