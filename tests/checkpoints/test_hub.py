@@ -3,77 +3,36 @@
 import errno
 import hashlib
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import pytest
+from checkpoints.mock_hub import COMMIT, serving
 from huggingface_hub import constants
 
 from stablenets.checkpoints import hub
 from stablenets.checkpoints.models import Model
 from stablenets.checkpoints.records import obtain, require_models
 
-COMMIT = "c" * 40
 CONTENT = bytes(range(256)) * 40
 DIGEST = hashlib.sha256(CONTENT).hexdigest()
 LATEST = Model("Tiny", "lab/tiny")
 PINNED = Model("Tiny", "lab/tiny", COMMIT)
 
 
-class Handler(BaseHTTPRequestHandler):
-    def answer(self, status, headers=(), length=0):
-        self.send_response(status)
-        for header in (*headers, ("Content-Length", length)):
-            self.send_header(*header)
-        self.end_headers()
-
-    def do_GET(self):
-        state = self.server
-        state.requests += 1
-        if state.silent:
-            return state.stopped.wait()
-        if state.refusals:
-            return self.answer(*state.refusals.pop())
-        if self.path.startswith("/api/"):
-            siblings = [{"rfilename": name} for name in state.files]
-            body = json.dumps({"id": "lab/tiny", "sha": COMMIT, "siblings": siblings}).encode()
-            self.answer(200, length=len(body))
-            return self.wfile.write(body)
-        body = state.files[self.path.rsplit("/", 1)[1]]
-        etag = hashlib.sha256(body).hexdigest()
-        self.answer(200, [("X-Repo-Commit", COMMIT), ("ETag", f'"{etag}"')], len(body))
-        if self.command == "GET":
-            self.wfile.write(state.faults.pop()(body) if state.faults else body)
-
-    do_HEAD = do_GET
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.files = {"README.md": b"", "model.safetensors": CONTENT}
-    server.requests, server.refusals, server.faults = 0, [], []
-    server.silent, server.stopped = False, threading.Event()
-    url = f"http://127.0.0.1:{server.server_port}"
-    template = url + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-    monkeypatch.setattr(hub, "model_info", huggingface_hub.HfApi(endpoint=url).model_info)
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
-    threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
-    yield server
-    server.stopped.set()
-    server.shutdown()
-    server.server_close()
+    with serving({"README.md": b"", "model.safetensors": CONTENT}) as server:
+        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(hub, "model_info", huggingface_hub.HfApi(server.url).model_info)
+        yield server
 
 
 def cut(body):

@@ -1,13 +1,11 @@
 """One row for every tensor of a model: its stable fit, or the reason why it has none."""
 
-import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
@@ -16,6 +14,7 @@ from stablenets.checkpoints.kinds import kind_of
 from stablenets.checkpoints.ordering import forward_order, matches
 from stablenets.checkpoints.table import fits_table
 from stablenets.checkpoints.tensors import FLOAT_TYPES, Tensor
+from stablenets.checkpoints.ties import originals_of
 from stablenets.numerics.threads import map_in_threads
 from stablenets.stable.fitting import fit_summary
 from stablenets.stable.goodness import assess
@@ -37,7 +36,7 @@ def _describe(tensors: Sequence[Tensor], patterns: Sequence[str]) -> list[tuple[
     ordered = [named[name] for name in bases] + [one for one in tensors if not one.in_model]
     described, layer = [], 0
     for order, tensor in enumerate(ordered):
-        kind = kind_of(tensor.name, tensor.shape) if tensor.in_model else "other"
+        kind = tensor.kind or kind_of(tensor.name, tensor.shape)
         layer += kind == "weight"
         row = {
             "tensor": tensor.name,
@@ -70,22 +69,6 @@ def _reason_to_skip(tensor: Tensor, kind: str, selection: Sequence[str]) -> Row 
     return None
 
 
-def _originals(tensors: Sequence[Tensor]) -> dict[str, str]:
-    """For each name, the first name under which the same values are stored."""
-    alike = defaultdict(list)
-    for tensor in tensors:
-        alike[tensor.dtype, tensor.size, next(tensor.chunks())[:256].tobytes()].append(tensor)
-    originals: dict[str, str] = {}
-    for group in alike.values():
-        first: dict[bytes, str] = {}
-        for tensor in group:
-            digest = hashlib.sha256()
-            for chunk in tensor.chunks() if len(group) > 1 else ():
-                digest.update(chunk.view(np.uint8).data)
-            originals[tensor.name] = first.setdefault(digest.digest(), tensor.name)
-    return originals
-
-
 def _fit_tensor(tensor: Tensor) -> tuple[Row, dict[str, Floats]]:
     summary = summarise(tensor.chunks)
     fit = fit_summary(summary)
@@ -115,7 +98,7 @@ def fit_model(
         rows[tensor.name] = {"model": name, **row, **(reason or {})}
         if not reason:
             wanted.append(tensor)
-    originals = _originals(wanted)
+    originals = originals_of(wanted, tensors)
     distinct = [tensor for tensor in wanted if originals[tensor.name] == tensor.name]
 
     with tqdm(desc=name, total=len(distinct), unit="tensor", disable=None, leave=False) as progress:

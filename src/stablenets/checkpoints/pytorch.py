@@ -88,5 +88,6 @@ def read_pytorch(path: Path) -> list[Tensor]:
             raise ValueError(f"{name} was saved without values, from the meta device")
         dtype = str(tensor.dtype).removeprefix("torch.")
         chunks = partial(_chunks, tensor, dtype)
-        tensors.append(Tensor(name, tuple(tensor.shape), dtype, chunks, inside and not training))
+        kind = None if inside and not training else "other"
+        tensors.append(Tensor(name, tuple(tensor.shape), dtype, chunks, kind))
     return tensors

@@ -73,7 +73,8 @@ def _read_array(
 
 
 def _read_npy(path: Path) -> list[Tensor]:
-    return [_read_array(path.stem, partial(io.FileIO, path), path.stat().st_size)]
+    array = _read_array(path.stem, partial(io.FileIO, path), path.stat().st_size)
+    return [replace(array, kind="weight")]  # whatever the file is called
 
 
 @contextmanager

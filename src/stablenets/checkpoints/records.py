@@ -9,7 +9,7 @@ from stablenets.checkpoints.folders import checksum, weight_files
 from stablenets.checkpoints.hub import UnreachableError, fetch
 from stablenets.checkpoints.models import Model
 
-ADVICE = "To use a local copy, give its path as this model's `source` under `models`."
+ADVICE = "To use a local copy, give its path as this model's source in the config's models."
 
 
 def obtain(model: Model) -> tuple[dict[str, Any], list[Path]]:

@@ -22,7 +22,11 @@ class Tensor:
     shape: tuple[int, ...]
     dtype: str
     chunks: Chunks  # all the values, flat; call it only if `dtype` is one of FLOAT_TYPES
-    in_model: bool = True  # false for the rest of a training checkpoint, such as optimiser state
+    kind: str | None = None  # where the file settles it; "other" is not part of the model
+
+    @property
+    def in_model(self) -> bool:
+        return self.kind != "other"
 
     @property
     def size(self) -> int:

@@ -67,6 +67,8 @@ def run(arguments: Namespace) -> None:
         from stablenets.checkpoints.hub import fetch
 
         files = list(fetch(model).checksums)
+    if arguments.csv and arguments.csv.resolve() in map(Path.resolve, files):
+        raise ValueError(f"--csv would overwrite the model's file {arguments.csv}")
     tensors = read_tensors(files)
     names = [tensor.name for tensor in tensors]
     check_patterns("--tensors", arguments.tensors, names)

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from stablenets.plots.model_panels import explain_absence, wrapped
 from stablenets.plots.style import BLUE, GREY, YELLOW, panel_grid
 
 _KINDS = {"weight": ("weights", BLUE), "bias": ("biases", YELLOW)}
-_DOUBTFUL = "doubtful: on a bound, or a poor fit"
+_DOUBTFUL = "doubtful fit (on a bound, spiked or poor)"
 _COLUMNS = 3
 
 
@@ -35,6 +35,7 @@ def _draw_histogram(axes: Axes, bins: pd.DataFrame) -> None:
             at = {key: value[shown] for key, value in place.items()}
             axes.bar(height=own[column][shown], bottom=bottom[shown], **at, **look)
     axes.set(xlabel="fitted α", ylabel="tensors")
+    axes.xaxis.set_minor_locator(MultipleLocator(bins["high"].iloc[0] - bins["low"].iloc[0]))
     axes.set_ylim(0, 1.05 * (bins["sound"] + bins["doubtful"]).max())
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
 
@@ -75,8 +76,21 @@ def _draw_depths(axes: Axes, fits: pd.DataFrame, colour: str) -> None:
 def draw_alpha_by_depth(table: pd.DataFrame) -> Figure:
     """A row for each model, with its weights on the left and its biases on the right."""
     models = list(table.groupby("model", sort=False))
-    figure, grid = panel_grid(len(models), 2, row_height=1.8, sharex="row", sharey="row")
+    heights = [1.8 if rows["alpha"].notna().any() else 0.9 for _, rows in models]
+    figure, grid = panel_grid(
+        len(models),
+        2,
+        row_height=sum(heights) / len(models),
+        height_ratios=heights,
+        sharex="row",
+        sharey="row",
+    )
     for pair, (model, rows) in zip(grid, models, strict=True):
+        if rows["alpha"].isna().all():
+            pair[0].set_title(wrapped(str(model), 55))
+            explain_absence(pair[0], rows, "weights or biases", 60)
+            pair[1].set_axis_off()
+            continue
         for axes, (kind, (label, colour)) in zip(pair, _KINDS.items(), strict=True):
             axes.set_title(wrapped(f"{model}: {label}", 55))
             axes.tick_params(labelleft=True)

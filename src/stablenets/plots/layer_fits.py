@@ -26,8 +26,8 @@ def _draw_cdf_values(axes: Axes, fit: pd.Series, curves: Curves) -> None:
     edges = np.linspace(0, 1, len(curves["cdf_stable"]) + 1)
     for law in ("gaussian", "stable"):
         (label, colour), density = _LAWS[law], curves[f"cdf_{law}"]
-        axes.stairs(density, edges, fill=True, color=colour, alpha=0.3, linewidth=0)
-        axes.stairs(density, edges, baseline=None, color=colour, linewidth=1, label=label)
+        axes.stairs(density, edges, baseline=1, fill=True, color=colour, alpha=0.25, linewidth=0)
+        axes.stairs(density, edges, baseline=None, color=colour, linewidth=1, label=label, zorder=3)
     axes.axhline(1, color="black", linewidth=0.6, label="perfect fit")
     noise = curves["cdf_noise"]
     axes.hlines([1 - noise, 1 + noise], 0, 1, GREY, ":", label="± 2 s.d. of noise", linewidth=0.6)
@@ -55,7 +55,7 @@ def _draw_layers(
 ) -> Figure:
     count = max(len(layers), 1)
     columns = 2 if count == 4 else min(count, 3)
-    figure, grid = panel_grid(math.ceil(count / columns), columns, row_height=2.3)
+    figure, grid = panel_grid(math.ceil(count / columns), columns, row_height=2.4)
     figure.suptitle(wrapped(table["model"].iloc[0], 90))
     for axes in grid.flat[len(layers) :]:
         axes.set_axis_off()
@@ -65,9 +65,12 @@ def _draw_layers(
     for axes, (_, fit) in zip(grid.flat, layers.iterrows(), strict=False):
         line = list(curves["order"]).index(fit["order"])
         draw(axes, fit, {name: lines[line] for name, lines in curves.items()})
-        title = [wrapped(fit["tensor"], 99 // columns), f"α = {fit['alpha']:.2f}, n = {fit['n']:,}"]
-        if not fit["sound"]:
-            title.append("poor fit" if fit["verdict"] == "poor" else fit["status"])
+        doubts = [] if fit["status"] == "ok" else [fit["status"]]
+        title = (
+            wrapped(fit["tensor"], 99 // columns),
+            f"α = {fit['alpha']:.2f}, n = {fit['n']:,}",
+            ", ".join([f"{fit['verdict']} fit", *doubts]),
+        )
         axes.set_title("\n".join(title), color="black" if fit["sound"] else RED)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure

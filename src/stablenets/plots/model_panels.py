@@ -1,6 +1,6 @@
 """What the figures of trained models share: safe labels, and panels with nothing to draw."""
 
-import textwrap
+import re
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,19 +9,20 @@ from stablenets.plots.style import GREY, literal
 
 
 def wrapped(text: str, width: int) -> str:
-    """A user's text in lines of at most `width` characters."""
-    return literal(textwrap.fill(text, width))
+    """A user's text in lines of about `width` characters, broken after a space, dot or slash."""
+    lines = re.findall(rf".{{1,{width}}}(?:$|(?<=[ ./]))|.{{{width}}}", text)
+    return literal("\n".join(line.strip() for line in lines))
 
 
 def explain_absence(axes: Axes, rows: pd.DataFrame, what: str, width: int) -> None:
     """Fill the panel of a model that is missing, or that has no fitted `what`."""
     missing = rows.loc[rows["status"] == "missing", "note"]
-    text = f"Missing. {missing.iloc[0]}" if len(missing) else f"No {what} were fitted."
+    text = f"Missing: {missing.iloc[0]}" if len(missing) else f"No {what} were fitted."
     axes.set_axis_off()
     axes.text(
         0.5,
         0.5,
-        wrapped(text.replace("`", ""), width),
+        wrapped(text, width),
         transform=axes.transAxes,
         ha="center",
         va="center",

@@ -103,7 +103,8 @@ def assess(summary: Summary, fit: Fit) -> Goodness:
         seen = Seen(law, hole)
         levels = seen.cdf(values)
         measures[f"ks_{name}"] = cdf_distance(levels, counts)
-        measures[f"loglik_{name}"] = seen.loglik(values, counts)
+        known = law is stable and not hole
+        measures[f"loglik_{name}"] = fit.loglik if known else seen.loglik(values, counts)
         curves[f"cdf_{name}"] = cdf_histogram(levels, counts)
         curves[f"tail_{name}"] = seen.cdf(centre - radii) + seen.sf(centre + radii)
     curves["cdf_noise"] = np.array(2 * math.sqrt((CDF_BINS - 1) / n))  # two standard deviations

@@ -1,7 +1,6 @@
 """The fit on synthetic data: its bias, spread and coverage, and the flatness of its cdf values."""
 
 import math
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,13 @@ from stablenets.stable.goodness import CDF_BINS, assess
 from stablenets.stable.parameters import s0_shift
 from stablenets.stable.summary import summarise
 
-BETAS = (0.0, 0.5)
+BETAS = (0.0, 0.25, 0.5, 0.75)  # the repeats take these in turn; the fit is equivariant in sign
 COVERAGE = 0.95
 PARAMETERS = ("alpha", "beta", "loc_s0", "scale")
 
 
-def _trial(truth: dict[str, float], size: int, rng: np.random.Generator) -> dict[str, Any]:
-    alpha, beta = truth["alpha"], truth["beta"]
+def _trial(alpha: float, beta: float, size: int, rng: np.random.Generator) -> dict[str, Any]:
+    truth = {"alpha": alpha, "beta": beta, "loc_s0": 0.0, "scale": 1.0}
     data = rvs(alpha, beta, -s0_shift(alpha, beta, 1), size=size, rng=rng)
     summary = summarise(lambda: [data])
     fit = fit_summary(summary)
@@ -32,7 +31,7 @@ def _trial(truth: dict[str, float], size: int, rng: np.random.Generator) -> dict
         trial |= {f"{name}_error": error, f"{name}_se": stderr}
         trial[f"{name}_covered"] = float(covered) if math.isfinite(stderr) else math.nan
     low, high = fit.alpha_interval
-    trial["interval_covered"] = low <= truth["alpha"] <= high
+    trial["interval_covered"] = low <= alpha <= high
     if trial["fitted"]:
         goodness = assess(summary, fit)
         trial |= goodness.measures | {"histogram": goodness.curves["cdf_stable"]}
@@ -51,22 +50,19 @@ def _flatness(trials: pd.DataFrame, size: int) -> dict[str, float]:
     }
 
 
-def validate(
-    alpha: float, beta: float, size: int, repeats: int, rng: np.random.Generator
-) -> dict[str, Any]:
+def validate(alpha: float, size: int, repeats: int, rng: np.random.Generator) -> dict[str, Any]:
     """One row of fit_validation.csv. All four parameters are fitted, and no fit is discarded."""
-    truth = {"alpha": alpha, "beta": beta, "loc_s0": 0.0, "scale": 1.0}
-    label = f"α = {alpha:g}, β = {beta:g}, n = {size:,}"
+    label = f"α = {alpha:g}, n = {size:,}"
     rounds = tqdm(range(repeats), label, unit="fit", disable=None, leave=False)
-    trials = pd.DataFrame([_trial(truth, size, rng) for _ in rounds])
-    row: dict[str, Any] = {"alpha": alpha, "beta": beta, "n": size, "repeats": repeats}
+    trials = pd.DataFrame([_trial(alpha, BETAS[i % len(BETAS)], size, rng) for i in rounds])
+    row: dict[str, Any] = {"alpha": alpha, "n": size, "repeats": repeats}
     row |= {"fitted_share": trials["fitted"].mean(), "ok_share": trials["ok"].mean()}
     for name in PARAMETERS:
         errors = trials[f"{name}_error"]
         measured = {
             f"{name}_bias": errors.mean(),
             f"{name}_sd": errors.std(),
-            f"{name}_se": trials[f"{name}_se"].mean(),
+            f"{name}_se": trials[f"{name}_se"].median(),
             f"{name}_coverage": trials[f"{name}_covered"].mean(),
         }
         has_truth = name != "beta" or alpha < 2
@@ -74,14 +70,3 @@ def validate(
     row["interval_coverage"] = trials["interval_covered"].mean()
     row["coverage_noise"] = math.sqrt(COVERAGE * (1 - COVERAGE) / repeats)
     return row | (_flatness(trials[trials["fitted"]], size) if trials["fitted"].any() else {})
-
-
-def validation_table(
-    alpha: float, sizes: Sequence[int], repeats: int, stream: Callable[..., np.random.Generator]
-) -> pd.DataFrame:
-    """The rows of one α. Each has its own generator, `stream(alpha, beta, size)`."""
-    return pd.DataFrame(
-        validate(alpha, beta, size, repeats, stream(alpha, beta, size))
-        for beta in (BETAS if alpha < 2 else BETAS[:1])
-        for size in sorted(sizes)
-    )
