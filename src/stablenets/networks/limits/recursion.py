@@ -16,10 +16,8 @@ from stablenets.arguments import Floats, Seed, generator
 from stablenets.networks.architecture import Architecture, checked_inputs
 from stablenets.networks.limits.linear_growth import tail_atoms
 from stablenets.networks.limits.methods import check_method
-from stablenets.networks.limits.sampled import activate, monte_carlo_atoms
+from stablenets.networks.limits.steps import quadrature_atoms, sampled_atoms
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.spectral.rules.images import image_by_quadrature
-from stablenets.spectral.rules.rule import Image
 
 _RANDOM_RERUNS = 16
 _FINENESS = (1.0, 0.7, 0.55, 0.4)  # of the quadrature in each run
@@ -83,10 +81,9 @@ class _Recursion:
         if self.architecture.needs_log_scaling:
             return self._with_bias(*tail_atoms(previous, activation))
         if self.method == "quadrature":
-            image = Image(previous.alpha, partial(activate, activation), activation.growth)
-            return self._with_bias(*image_by_quadrature(previous, image, _FINENESS[run]))
+            return self._with_bias(*quadrature_atoms(previous, activation, _FINENESS[run]))
         rng = np.random.default_rng([*self.entropy, run, layer])
-        return self._with_bias(*monte_carlo_atoms(previous, activation, self.points, rng))
+        return self._with_bias(*sampled_atoms(previous, activation, self.method, self.points, rng))
 
     def for_all_inputs(self, measure: SpectralMeasure) -> SpectralMeasure:
         if len(self.columns) == len(self.inputs):

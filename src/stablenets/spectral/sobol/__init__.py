@@ -1,0 +1,1 @@
+"""Quasi-random points of a stable vector, at a cost that does not grow with its atoms."""
