@@ -11,12 +11,17 @@ from timing import Row, best_time
 from stablenets.checkpoints.hub import fetch
 from stablenets.checkpoints.models import model_named, parse_models
 
-READ_AND_SUM = """
-import sys
-from safetensors import safe_open
-with safe_open(sys.argv[1], framework="numpy") as file:
+READERS = {
+    "reading and summing its tensors with safetensors": """
+import sys, safetensors
+with safetensors.safe_open(sys.argv[1], framework="numpy") as file:
     print(sum(file.get_tensor(name).sum() for name in file.keys()))
-"""
+""",
+    "reading and summing its raw words with NumPy": """
+import sys, numpy
+print(numpy.fromfile(sys.argv[1], numpy.uint32).sum())
+""",
+}
 FIT = "from stablenets.cli import main; main()"
 
 
@@ -32,9 +37,6 @@ def rows():
     config = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_bytes())
     model = model_named(parse_models(config["models"]), "VGG-16")
     [file] = fetch(model).checksums
-    reading = seconds(READ_AND_SUM, file)
-    for work, source in (
-        ("`stablenets fit` on VGG-16's file", [file]),
-        ("the same by hub name, with its checksum", [model.source, "--revision", model.revision]),
-    ):
-        yield Row(work, "reading and summing the file", seconds(FIT, "fit", *source), reading, 0.1)
+    ours = seconds(FIT, "fit", file)
+    for beside, code in READERS.items():
+        yield Row("`stablenets fit` on VGG-16's file", beside, ours, seconds(code, file), 0.1)

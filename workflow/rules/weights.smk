@@ -1,9 +1,8 @@
 # Figures 2 and 3: stable fits of trained weights.
 
-from stablenets.checkpoints.models import model_named
-
 
 include: "models.smk"
+include: "fetching.smk"
 include: "validation.smk"
 
 
@@ -20,13 +19,6 @@ FIGURE3_FILES = [
     ),
     f"{OUT}/tables/fit_validation.csv",
 ]
-
-
-def of_figure3_model(file):
-    """An input function, so that only the targets that need the model look it up."""
-    return (
-        lambda wildcards: f"{OUT}/models/{model_named(MODELS, settings['figure3_model']).slug}/{file}"
-    )
 
 
 rule figure2:

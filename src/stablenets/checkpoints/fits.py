@@ -100,6 +100,7 @@ def fit_model(
             wanted.append(tensor)
     originals = originals_of(wanted, tensors)
     distinct = [tensor for tensor in wanted if originals[tensor.name] == tensor.name]
+    distinct.sort(key=lambda tensor: -tensor.size)  # so that no thread is left with a large one
 
     with tqdm(desc=name, total=len(distinct), unit="tensor", disable=None, leave=False) as progress:
 

@@ -1,5 +1,6 @@
 """Fit the stable law to every tensor of a model, or to one .npy array."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,6 +54,7 @@ def _as_text(table: "pd.DataFrame") -> str:
 
 
 def run(arguments: Namespace) -> None:
+    gc.set_threshold(100_000)  # collections while Numba loads would take a tenth of the time
     from stablenets.checkpoints.folders import weight_files
     from stablenets.checkpoints.models import parse_model
     from stablenets.checkpoints.ordering import check_patterns
@@ -81,3 +83,4 @@ def run(arguments: Namespace) -> None:
     if arguments.csv:
         write_table(arguments.csv, table)
     print(_as_text(table))
+    gc.freeze()  # and so would the one at exit

@@ -61,11 +61,13 @@ class Student:
     scale: float
 
     def logpdf(self, x: Floats) -> Floats:
-        degrees, squares = self.degrees, ((x - self.loc) / self.scale) ** 2
+        degrees, z = self.degrees, (x - self.loc) / self.scale
         if math.isinf(degrees):
-            return -(squares + math.log(2 * math.pi)) / 2 - math.log(self.scale)
+            return -(z * z + math.log(2 * math.pi)) / 2 - math.log(self.scale)
         constant = betaln(degrees / 2, 0.5) + math.log(math.sqrt(degrees) * self.scale)
-        return -(degrees + 1) / 2 * np.log1p(squares / degrees) - constant
+        with np.errstate(divide="ignore"):  # log(1 + z² / degrees), where z² may overflow
+            spread = np.logaddexp(0, 2 * np.log(np.abs(z)) - math.log(degrees))
+        return -(degrees + 1) / 2 * spread - constant
 
     def cdf(self, x: Floats) -> Floats:
         z = (x - self.loc) / self.scale
