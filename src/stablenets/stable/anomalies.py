@@ -4,10 +4,14 @@ import numpy as np
 
 from stablenets.arguments import Floats
 from stablenets.stable.likelihood import log_between
+from stablenets.stable.observations import Observations
+from stablenets.stable.parameters import LEAST_ALPHA
 from stablenets.stable.search import Maximum
+from stablenets.stable.summary import Summary
 
 LEAST_WINDOW = 12  # values
 GROSS = 4.0  # a ratio of counts
+RAGGED_SHARE = 0.05  # of zeros; below it a ragged hole moves α by under 0.005
 SURPRISE = 16.0  # a Poisson count is this unlikely, in logs, once in 10⁷ windows
 
 
@@ -34,6 +38,12 @@ def _gross_log_ratios(found: Maximum, first: np.ndarray, last: np.ndarray) -> Fl
     return np.where((np.abs(ratios) > np.log(GROSS)) & (surprise > SURPRISE), ratios, 0.0)
 
 
+def is_unbounded(data: Observations) -> bool:
+    """Whether one value ties so often that a law shrinking onto it has ever greater likelihood."""
+    ties = data.counts[~data.rounded].max(initial=0)
+    return bool(ties >= LEAST_WINDOW and ties > LEAST_ALPHA * (data.counts.sum() - ties))
+
+
 def has_spike(found: Maximum) -> bool:
     """Whether about 1% of the values crowd together, or 0.1% tie, far beyond what the law allows."""
     counts = found.likelihood.problem.data.counts
@@ -47,9 +57,21 @@ def has_spike(found: Maximum) -> bool:
     return bool((_gross_log_ratios(found, first, last) > 0).any())
 
 
-def is_hollow(found: Maximum, zero: float) -> bool:
-    """Whether far fewer values lie around `zero` than the law expects: a hole with no sharp rim."""
-    data = found.likelihood.problem.data
+def is_ragged(found: Maximum, summary: Summary, zero: float) -> bool:
+    """Whether the zeros come from a hole with no sharp rim, as when rows have their own grids.
+
+    `zero` is where they lie in the standardised data.
+    """
+    problem = found.likelihood.problem
+    data = problem.data
+    if summary.zeros == 0 or (data.hole and data.rounded.any()):
+        return False
+    if data.hole:
+        share = summary.zeros / (summary.zeros + summary.n)
+        rim = np.abs([summary.low, summary.high]).min(keepdims=True)[0] / problem.unit
+        explained = np.exp(log_probability(found, zero - rim, zero + rim)[0])
+        two_sided = summary.values[0] < 0 < summary.values[-1]
+        return bool(two_sided and share > RAGGED_SHARE and explained < share / 2)
     total = np.cumsum(data.counts)
     below = data.counts[data.values < zero].sum()
     halves = np.maximum(LEAST_WINDOW / 2, total[-1] * np.array([0.0005, 0.005]))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stablenets.arguments import real_array, real_number
-from stablenets.stable.anomalies import has_spike, hole_probability, is_hollow
+from stablenets.stable.anomalies import has_spike, hole_probability, is_ragged, is_unbounded
 from stablenets.stable.guesses import first_laws, frame
 from stablenets.stable.law import logpdf
 from stablenets.stable.likelihood import Law, Problem
@@ -77,7 +77,9 @@ def _maximum(problem: Problem, starts: list[Law]) -> tuple[Maximum, bool]:
     free_count = inside * math.log(share) + outside * math.log1p(-share)
     if not 2 * (truncated.climb.value + free_count - censored.climb.value) > HOLE_MISFIT:
         return censored, False
-    found = truncated if hole_probability(truncated) < share else censored
+    # Real weights are never exactly stable, so a slight excess is not taken for random pruning.
+    slight = 0.2 * share if share > LARGE_HOLE else 0.005
+    found = truncated if share - hole_probability(truncated) > slight else censored
     return found, hole_probability(found) > LARGE_HOLE
 
 
@@ -119,13 +121,13 @@ def fit_summary(
         data = observations_of(summary)
         rough_alpha, centre, unit = frame(data)
         problem = Problem(data.standardised(centre, unit), unit, free)
-        if not np.abs(problem.data.values).max() < 1e280:
+        if (free[3] and is_unbounded(data)) or not np.abs(problem.data.values).max() < 1e280:
             return Fit("degenerate", summary.n, summary.zeros)
         pinned = Law(pins[0], pins[1], (pins[2] - centre) / unit, pins[3] / unit, s1)
         found, pruned = _maximum(problem, first_laws(problem, rough_alpha, pinned))
         if not math.isfinite(found.climb.value) or (free[3] and found.law.scale < COLLAPSED):
             return Fit("degenerate", summary.n, summary.zeros)
-        pruned |= bool(summary.zeros) and not data.hole and is_hollow(found, -centre / unit)
+        pruned |= is_ragged(found, summary, -centre / unit)
         estimate = Estimate(found)
         units = np.array([1, 1, unit, unit, unit])
         values = estimate.reported(estimate.law) * units + [0, 0, centre, centre, 0]

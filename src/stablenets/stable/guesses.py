@@ -8,6 +8,7 @@ from stablenets.arguments import Floats
 from stablenets.stable.likelihood import PEAKED, Law, Problem
 from stablenets.stable.observations import Observations
 from stablenets.stable.parameters import s0_shift
+from stablenets.stable.peaks import beta_of_share
 from stablenets.stable.summary import densest_point
 
 
@@ -46,9 +47,9 @@ def first_laws(problem: Problem, alpha: float, pinned: Law) -> list[Law]:
     alpha = alpha if free[0] else pinned.alpha
     beta = 0.0 if free[1] else pinned.beta
     scale = 1.0 if free[3] else pinned.scale
-    if free[1] and alpha < PEAKED:  # the share to the right of the peak tells β
-        lean = data.counts[data.values > 0].sum() / data.counts.sum() - 0.5
-        beta = min(0.9, max(-0.9, math.tan(math.pi * alpha * lean) / math.tan(math.pi * alpha / 2)))
+    if free[1] and alpha < PEAKED:
+        peak = 0.0 if free[2] else pinned.loc
+        beta = beta_of_share(alpha, data.counts[data.values > peak].sum() / data.counts.sum())
     if free[2]:
         return [Law(alpha, beta, 0.0, scale, alpha < PEAKED)]
     law = Law(alpha, beta, pinned.loc, scale, pinned.s1)

@@ -18,7 +18,7 @@ Triple = tuple[float, float, float]
 LOG_PDF, LOG_CDF, LOG_SF = range(3)  # the rows of `log_law`
 
 NEGLIGIBLE = 1e-13  # a walk ends when what is left is at most this share of its sum
-AGREEMENT = 1e-6  # of the even and the odd nodes; the error of their sum is about its square
+RIPPLE = 2e-7  # between the even and the odd nodes; the error of their sum is about its square
 STEEP = 100.0  # from this slope of log g, rounding in g is cancelled by normalising the weights
 POINT_MASS = 1e6  # from this slope, the peak is one point, to a relative 1 / slope²
 SADDLE_POINT = 1e6  # from this least g, Laplace's method gives the logarithm to 1 / g²
@@ -51,11 +51,12 @@ def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Flo
     _, peak_slope, to_low, to_high = remembered_node(side, peak, memo)
     if peak_slope >= POINT_MASS:
         return to_low * (to_high / length) / peak_slope, to_low, to_high
-    step = 0.125
-    while step * peak_slope > 0.28:
+    # Near a light tail g has a plateau, whose edge needs a finer step than the peak may show.
+    step = 0.25 if side.alpha < 0.35 and side.other_length > 0.5 else 0.125
+    while step * peak_slope > 0.25:
         step /= 2
     for _ in range(6):
-        density = low = high = odd_density = odd_low = odd_high = 0.0
+        density = low = high = ripple = ripple_moment = 0.0
         for direction in (1.0, -1.0):
             t, parity = (np.rint(peak / step) + max(direction, 0.0)) * step, direction
             while abs(t) < 600:
@@ -65,9 +66,8 @@ def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Flo
                 density += term
                 low += weight * slope * to_low
                 high += weight * slope * to_high
-                odd_density += parity * term
-                odd_low += parity * weight * slope * to_low
-                odd_high += parity * weight * slope * to_high
+                ripple += parity * term
+                ripple_moment += parity * term * (t - peak)
                 left, smaller = (to_high, low) if direction > 0 else (to_low, high)
                 if weight * left <= NEGLIGIBLE * step * density and (
                     not tails
@@ -76,9 +76,9 @@ def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Flo
                 ):
                     break
                 t, parity = t + direction * step, -parity
-        if abs(odd_density) <= AGREEMENT * density and (
-            not tails or (abs(odd_low) <= AGREEMENT * low and abs(odd_high) <= AGREEMENT * high)
-        ):
+        # The ripple is the error of a step twice as long. It oscillates with y, and where it
+        # happens to vanish its moment does not.
+        if abs(ripple) + abs(ripple_moment) / (6 * step) <= RIPPLE * density:
             break
         step /= 2
     unit = length / (low + high) if peak_slope > STEEP else step

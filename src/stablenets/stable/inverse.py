@@ -20,15 +20,13 @@ def _quantile(shape: Shape, p: float, s1: bool, memo: Floats) -> float:
     # the probability is counted from the origin or from infinity, whichever is less.
     # Elsewhere (α near 1, skewed) s is asinh of the S0 point, towards the smaller tail.
     from_origin = abs(shape.shift) < 4
-    left_mass = 0.5 if shape.shift == 0 else side_of(shape, -1.0).length / math.pi
-    if shape.excess < 0 and abs(shape.beta) == 1:
-        left_mass = (1 - shape.beta) / 2
-        if p == left_mass:
-            return 0.0 if s1 else -(shape.shift + shape.shift_rest)
-    split = left_mass if from_origin else 0.5
-    sign = 1.0 if p > split else -1.0
-    side = side_of(shape, sign)
-    beyond, within = 1 - p if sign > 0 else p, abs(p - split)
+    outer = 1.0 if p > 0.5 else -1.0
+    side, tail = side_of(shape, outer), min(p, 1 - p)
+    mass = side.length / math.pi if from_origin and shape.shift != 0 else 0.5
+    if side.length == 0 and tail == 0:  # the support ends at the origin
+        return 0.0 if s1 else -(shape.shift + shape.shift_rest)
+    sign = outer if tail <= mass else -outer
+    side, beyond, within = side_of(shape, sign), 1 - p if sign > 0 else p, abs(tail - mass)
     if beyond == 0:
         return sign * math.inf
     inwards = from_origin and within < beyond

@@ -50,6 +50,13 @@ class Problem:
         width = math.exp((math.lgamma(1 / law.alpha) - math.lgamma(3 / law.alpha)) / 2)
         return self.located(law, law.alpha < PEAKED).loc, width * law.scale
 
+    def focus(self, law: Law) -> tuple[float, float]:
+        """The peak, widened to the nearest value: no detail finer than that is ever seen."""
+        centre, width = self.peak(law)
+        index = int(np.searchsorted(self.data.values, centre))
+        nearest = np.abs(self.data.values[max(index - 1, 0) : index + 1] - centre).min()
+        return centre, max(width, min(float(nearest), law.scale))
+
 
 def log_between(at_lower: Floats, at_upper: Floats) -> Floats:
     """Log probabilities of intervals, from the rows of `log_law` at their ends."""
@@ -69,7 +76,7 @@ class Likelihood:
     def __init__(self, problem: Problem, about: Law, rule: tuple[float, int]):
         data, self.problem = problem.data, problem
         self.about = problem.located(about, about.alpha < PEAKED) if problem.free[2] else about
-        self.centre, self.width = problem.peak(about)
+        self.centre, self.width = problem.focus(about)
         distance = data.values - self.centre
         cell = data.rounded & (data.upper - data.lower > WIDE_CELL * (abs(distance) + self.width))
         nodes, self.weights = condense(
@@ -98,8 +105,11 @@ class Likelihood:
 
     def strayed(self, point: Floats) -> bool:
         """Whether the nodes should be placed anew."""
-        centre, width = self.problem.peak(self.law(point))
-        return abs(centre - self.centre) > 0.5 * self.width or not 0.5 < width / self.width < 3
+        law = self.law(point)
+        centre, width = self.problem.focus(law)
+        slack = 2 ** max(1, 0.6 / law.alpha)  # the width is very sensitive to a small α
+        moved = abs(centre - self.centre) > 0.5 * self.width
+        return moved or not 1 / slack < width / self.width < slack
 
     def logs(self, points: Floats, x: Floats, tails: bool) -> Floats:
         """The rows of `log_law`, each with a row for every point and a column for every x."""

@@ -1,9 +1,11 @@
 """Many points of one law: polynomials through the integrals, on the panels where points crowd.
 
-A panel is a quarter of a binade of the distance from the centre, so a point's panel and its place
+A panel is a fraction of a binade of the distance from the centre, so a point's panel and its place
 in it are bit fields of that distance. A polynomial is used only if its last Chebyshev coefficients
-show that it has converged; all other points get the integral itself.
+show that it has converged. The other points try narrower panels, and then the integral itself.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,47 +16,47 @@ from stablenets.stable.integral import LOG_PDF, log_law
 from stablenets.stable.shape import shape_of
 
 TERMS = 12
-PLACE_BITS = 50  # of the 52 in a mantissa
-PANELS = 1 << (64 - PLACE_BITS)
-TOLERANCE = 2e-11  # on the last two coefficients of the logarithm
+PLACE_BITS = (50, 48, 46)  # of the 52 in a mantissa: 4, 16 and 64 panels to a binade
+TOLERANCE = 5e-11  # on the last two coefficients of the logarithm
+UNDERFLOW = -1500.0  # below this only the logarithm has digits, whatever the scale
 WORTH_PANELS = 500  # points
 
-_ANGLES = np.pi * (np.arange(TERMS) + 0.5) / TERMS
-_TO_CHEBYSHEV = np.cos(np.outer(_ANGLES, np.arange(TERMS))) * np.r_[1, [2] * (TERMS - 1)] / TERMS
 
-
-def _powers_of_chebyshev() -> Floats:
+def _chebyshev_in_powers() -> Floats:
     powers = np.eye(TERMS)
     for k in range(2, TERMS):
         powers[k] = 2 * np.roll(powers[k - 1], 1) - powers[k - 2]
     return powers
 
 
-_TO_POWERS = _powers_of_chebyshev()
+_ANGLES = np.linspace(0, np.pi, TERMS)
+_TO_CHEBYSHEV = np.linalg.inv(np.cos(np.outer(np.arange(TERMS), _ANGLES)))
+_TO_POWERS = _chebyshev_in_powers()
+
+Layout = tuple[float, float, int]  # the centre, a margin added to distances from it, the place bits
 
 
 @compiled(forceinline=True)
-def _bits(x: float, centre: float, margin: float) -> np.uint64:
-    distance = x - centre
-    return np.float64(distance + np.copysign(margin, distance)).view(np.uint64)
+def _locate(x: float, layout: Layout) -> tuple[np.uint64, np.int64]:
+    centre, margin, place_bits = layout
+    bits = np.float64((x - centre) + np.copysign(margin, x - centre)).view(np.uint64)
+    return bits >> np.uint64(place_bits), np.int64(bits & np.uint64((1 << place_bits) - 1))
 
 
 @compiled
-def _count(x: Floats, centre: float, margin: float) -> NDArray[np.int64]:
-    counts = np.zeros(PANELS, np.int64)
+def _count(x: Floats, layout: Layout, counts: NDArray[np.int64]) -> None:
     for i in range(len(x)):
-        counts[_bits(x[i], centre, margin) >> np.uint64(PLACE_BITS)] += 1
-    return counts
+        counts[_locate(x[i], layout)[0]] += 1
 
 
 @compiled(fastmath={"contract"})
 def _evaluate(
-    x: Floats, centre: float, margin: float, rows: NDArray[np.uint16], powers: Floats, out: Floats
+    x: Floats, layout: Layout, rows: NDArray[np.uint32], powers: Floats, out: Floats
 ) -> None:
+    unit = 2.0 / (1 << layout[2])
     for i in range(len(x)):
-        bits = _bits(x[i], centre, margin)
-        row = rows[bits >> np.uint64(PLACE_BITS)]
-        place = np.int64(bits & np.uint64((1 << PLACE_BITS) - 1)) * 2.0 ** (1 - PLACE_BITS) - 1
+        panel, offset = _locate(x[i], layout)
+        row, place = rows[panel], offset * unit - 1
         even, odd = powers[row, TERMS - 2], powers[row, TERMS - 1]
         for k in range(TERMS - 4, -1, -2):
             even = even * (place * place) + powers[row, k]
@@ -62,39 +64,52 @@ def _evaluate(
         out[i] = even + place * odd
 
 
+def _interpolated(exact: Callable[[Floats], Floats], x: Floats, layout: Layout) -> Floats:
+    """NaN at the points that have no sound polynomial."""
+    centre, margin, place_bits = layout
+    counts = np.zeros(1 << (64 - place_bits), np.int64)
+    _count(x, layout, counts)
+    crowded = np.flatnonzero(counts > TERMS).astype(np.uint64)
+    with np.errstate(invalid="ignore", over="ignore"):
+        start, end = (((crowded + k) << place_bits).view(np.float64) for k in (0, 1))
+        nodes = start[:, None] + np.outer(end - start, (1 + np.cos(_ANGLES)) / 2)
+        values = exact((nodes - np.copysign(margin, nodes) + centre).ravel()).reshape(nodes.shape)
+        top = values.max(axis=1)
+        changes = np.where(top[:, None] == -np.inf, 0, values - top[:, None])
+        series = np.einsum("pn,nk->pk", changes, _TO_CHEBYSHEV)
+        # Adding the centre back has rounded the nodes, and so their values.
+        rounding = np.ptp(changes, axis=1) * np.spacing(abs(centre)) / abs(end - start)
+        error = np.abs(series[:, -2:]).sum(axis=1) + rounding
+        sound = error < TOLERANCE * np.where(top < UNDERFLOW, -top, 1)
+    powers = np.einsum("pk,kj->pj", series[sound], _TO_POWERS)
+    powers[:, 0] += top[sound]
+    rows, logs = np.zeros(len(counts), np.uint32), np.empty(len(x))
+    rows[crowded[sound]] = 1 + np.arange(len(powers))
+    _evaluate(x, layout, rows, np.vstack([np.full(TERMS, np.nan), powers]), logs)
+    return logs
+
+
 def log_many(row: int, x: Floats, alpha: float, beta: float, s1: bool) -> Floats:
     """One row of `log_law`, for a 1-D array of points of one law."""
 
     def exact(points: Floats) -> Floats:
-        alphas, betas = np.full(points.size, alpha), np.full(points.size, beta)
-        return log_law(points.ravel(), alphas, betas, s1, row != LOG_PDF)[row].reshape(points.shape)
+        alphas, betas = np.full(len(points), alpha), np.full(len(points), beta)
+        return log_law(points, alphas, betas, s1, row != LOG_PDF)[row]
 
-    if len(x) < WORTH_PANELS:
-        return exact(x)
-    # Small α has ever finer detail towards the S1 origin; otherwise the law is smooth about S0's.
+    def refined(points: Floats, place_bits: tuple[int, ...]) -> Floats:
+        if len(points) < WORTH_PANELS or not place_bits:
+            return exact(points)
+        logs = _interpolated(exact, points, (*_centre(alpha, beta, s1), place_bits[0]))
+        rest = np.flatnonzero(np.isnan(logs))
+        logs[rest] = refined(points[rest], place_bits[1:])
+        return logs
+
+    return refined(x, PLACE_BITS)
+
+
+def _centre(alpha: float, beta: float, s1: bool) -> tuple[float, float]:
+    """With its margin. Small α has ever finer detail towards the S1 origin; the rest is smooth."""
     shift = 0.0 if alpha == 1 else shape_of(alpha, beta).shift
     if alpha < 0.75:
-        centre, margin = 0.0 if s1 else -shift, 0.0
-    else:
-        centre, margin = shift if s1 else 0.0, 1.0
-    crowded = np.flatnonzero(_count(x, centre, margin) > TERMS).astype(np.uint64)
-    with np.errstate(invalid="ignore", over="ignore"):
-        start, end = ((crowded + k << PLACE_BITS).view(np.float64)[:, None] for k in (0, 1))
-        nodes = start + (end - start) * (1 + np.cos(_ANGLES)) / 2
-        values = exact(nodes - np.copysign(margin, nodes) + centre)
-        level = values[:, :1]
-        series = np.einsum("pn,nk->pk", values - level, _TO_CHEBYSHEV)
-        # Below −1000 a value is 0 and only its logarithm has digits.
-        allowed = TOLERANCE * np.maximum(1, -values.max(axis=1) / 1000)
-        sound = np.abs(series[:, -2:]).sum(axis=1) < allowed
-        # The nodes were rounded when the centre was added back; that must not have moved them.
-        sound &= np.ptp(values, axis=1) * np.spacing(abs(centre)) < allowed * abs(end - start)[:, 0]
-    powers = np.einsum("pk,kj->pj", series[sound], _TO_POWERS)
-    powers[:, :1] += level[sound]
-    rows = np.zeros(PANELS, np.uint16)  # row 0 gives NaN
-    rows[crowded[sound]] = 1 + np.arange(len(powers))
-    logs = np.empty(len(x))
-    _evaluate(x, centre, margin, rows, np.vstack([np.full(TERMS, np.nan), powers]), logs)
-    rest = np.flatnonzero(np.isnan(logs))
-    logs[rest] = exact(x[rest])
-    return logs
+        return 0.0 if s1 else -shift, 0.0
+    return shift if s1 else 0.0, 1.0

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stablenets.arguments import Floats
-from stablenets.stable.integral import LOG_PDF
 from stablenets.stable.likelihood import COARSE, FINE, PEAKED, Law, Likelihood, Problem
 from stablenets.stable.newton import Climb, climb
-from stablenets.stable.panels import log_many
+from stablenets.stable.peaks import peak_starts
 
-MOST_PLACEMENTS = 60
+MOST_PLACEMENTS = 100
 COLLAPSED = 1e-8  # a scale, relative to the spread of the data
+FEW_STRAYS = 10  # values beyond the S1 location; a law with no such side may be better
 SMALL_SAMPLE = 200  # its likelihood may have several maxima in α and β
 
 
@@ -53,8 +52,9 @@ def _inside_support(problem: Problem, law: Law) -> Law:
     values = problem.data.values[:: 1 if law.beta > 0 else -1]
     if law.alpha < 1 and problem.free[2]:
         law = problem.located(law, True)
-        edge = values[0] - (values[len(values) // 10 + 1] - values[0])
-        law = law._replace(loc=min(edge, law.loc) if law.beta > 0 else max(edge, law.loc))
+        gaps = (values[len(values) // 10 + 1] - values[0]) * np.geomspace(30, 1e-6, 16)
+        edges = [law._replace(loc=values[0] - gap) for gap in gaps]
+        law = max([law, *edges], key=lambda edge: _value(problem, edge))
     value = _value(problem, law)
     for _ in range(200 if problem.free[3] else 0):
         wider = law._replace(scale=2 * law.scale)
@@ -78,35 +78,16 @@ def _other_side_of_two(problem: Problem, law: Law) -> list[Law]:
     return [law._replace(alpha=alpha, beta=0.9 * b if problem.free[1] else b) for b in uphill]
 
 
-def _other_peaks(problem: Problem, law: Law) -> list[Law]:
-    """At small α the likelihood peaks at single values. The most promising, as starts."""
-    law, (values, counts) = problem.located(law, True), (problem.data.values, problem.data.counts)
-    centre, width = problem.peak(law)
-    if counts[np.abs(values - centre) < width].sum() > 100:  # enough to blur into one maximum
-        return []
-    ranks = np.unique(np.r_[np.arange(16), np.geomspace(16, max(16, len(values) / 8), 16)] // 1)
-    nearest = np.searchsorted(values, centre) + np.r_[-1 - ranks[::-1], ranks].astype(int)
-    places = values[np.unique(np.clip(nearest, 0, len(values) - 1))]
-    places = places[np.abs(places - centre) > width]
-    beta = law.beta * (0.9 if problem.free[1] else 1)
-    z: Floats = (values - places[:, None]) / law.scale
-    logs = log_many(LOG_PDF, z.ravel(), law.alpha, beta, True).reshape(z.shape)
-    totals = (logs * counts).sum(axis=1)
-    starts: list[Law] = []
-    for best in np.argsort(-totals):
-        if len(starts) == 4 or not totals[best] > max(totals.max(), _value(problem, law) - 6) - 4:
-            break
-        if all(abs(places[best] - start.loc) > 2 * width for start in starts):
-            starts.append(law._replace(beta=beta, loc=places[best]))
-    return starts
-
-
 def _rival_starts(problem: Problem, law: Law, first_round: bool) -> list[Law]:
     data, free, starts = problem.data, problem.free, []
     if free[0] and law.alpha > 2 - 0.1 / data.counts.sum():
         starts += _other_side_of_two(problem, law)
     if free[2] and law.alpha < PEAKED and data.hole is None and not data.rounded.any():
-        starts += _other_peaks(problem, law)
+        starts += peak_starts(problem, law)
+    if free[1] and law.alpha < 1 and 0.5 < abs(law.beta) < 1 - 1e-6:
+        beyond = data.counts[law.beta * (data.values - problem.located(law, True).loc) < 0].sum()
+        if beyond < FEW_STRAYS:
+            starts += [law._replace(beta=math.copysign(1, law.beta))]
     if first_round and free[0] and law.alpha > 1.2 and data.counts.sum() < SMALL_SAMPLE:
         if law.alpha > 1.9:
             starts += [law._replace(alpha=1.4, beta=0.0 if free[1] else law.beta)]

@@ -93,6 +93,8 @@ class Estimate:
         alpha, n = self.law.alpha, self.likelihood.n
         if not self.problem.free[0]:
             return alpha, alpha
+        if not self.found.climb.converged:
+            return math.nan, math.nan
         if n >= 500 and not self.on_bound.any() and 6 * error < min(2 - alpha, alpha - LEAST_ALPHA):
             return alpha - Z_95 * error, alpha + Z_95 * error
         guess = Z_95 * error if error > 0 else 4 / n**0.75
