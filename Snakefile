@@ -12,6 +12,8 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/sampling.smk"
 include: "workflow/rules/comparison.smk"
 include: "workflow/rules/weights.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/verification.smk"
 include: "workflow/rules/closing.smk"
 
 

@@ -2,6 +2,7 @@
 
 seed: 0  # determines every random number
 outdir: results  # where everything is written
+reference: null  # the outdir of a run for `verify` to compare with; null means ours
 
 # Figure 1 and the studies
 alphas: [0.5, 1, 1.5, 2]  # stability indices in (0, 2], one column each
@@ -36,3 +37,13 @@ figure3_layers: 3  # that many weight tensors from the input on, or a list of gl
 validation_alphas: [0.3, 0.5, 0.8, 1, 1.3, 1.5, 1.7, 1.9, 2]  # true α of the synthetic fits
 validation_sizes: [100, 1000, 10000]  # values per synthetic fit
 validation_repeats: 200  # synthetic fits per α and size
+
+# The studies alone
+study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width and independence studies
+study_networks: 20000  # networks per width there; fewer for deep ones wider than 256
+study_points: [64, 256, 1024, 4096, 16384]  # M in the points study
+study_repeats: 12  # recursions per method and M there
+study_depth: 16  # layers in the depth study and its map
+map_alphas: [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2]  # rows of the map
+map_sigmas: [0.25, 0.5, 0.7, 1, 1.4, 2, 3, 4]  # σ_w: columns of the map
+path_inputs: 241  # inputs along each sample path

@@ -1,13 +1,19 @@
 """The checked settings, and the helpers that all rules share."""
 
+import os
 import sys
 from pathlib import Path
 
 from stablenets.runs.config import ConfigError, resolve_config
-from stablenets.sources import imported_sources
+from stablenets.sources import PACKAGE, imported_sources
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
+
+# Snakemake limits BLAS to a job's threads, but not Numba. Scripts ask for their threads by name.
+os.environ["NUMBA_NUM_THREADS"] = "1"
+# For envs/environment.post-deploy.sh, which lets the conda environment import this very core.
+os.environ["STABLENETS_CORE"] = str(PACKAGE)
 
 # A config.yaml in the working folder overrides the defaults; --configfile and --config follow.
 config_files = [*Path().glob("config.yaml"), *workflow.overwrite_configfiles]

@@ -5,8 +5,9 @@ additionalProperties: false
 properties:
   seed: {type: integer, minimum: 0}
   outdir: {type: string, minLength: 1}
+  reference: {type: [string, "null"]}
 
-  alphas:
+  alphas: &alphas
     {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
      items: {type: number, minimum: 0.1, maximum: 2}}
   depths:
@@ -14,6 +15,7 @@ properties:
      items: {type: integer, minimum: 1, maximum: 1000}}
   width: {type: integer, minimum: 1, maximum: 100000}
   inputs:
+    description: give rows of numbers, such as [[-0.5], [1]], or the path of an .npy file
     type: [array, string]
     minItems: 1
     items: {type: array, minItems: 1, items: {type: number}}
@@ -22,7 +24,8 @@ properties:
   sigma_w: {type: number, minimum: 0}
   sigma_b: {type: number, minimum: 0}
   samples: {type: integer, minimum: 100, maximum: 10000000}
-  shard_size: {type: [integer, string], minimum: 1, pattern: ^auto$}
+  shard_size:
+    {type: [integer, string], minimum: 1, pattern: ^auto$, description: give a number or auto}
   spectral_method: {type: string, enum: [mc, qmc, quadrature]}
   spectral_points: {type: integer, minimum: 1}
   contour_levels:
@@ -54,3 +57,17 @@ properties:
     {type: array, minItems: 1, uniqueItems: true,
      items: {type: integer, minimum: 30, maximum: 10000000}}
   validation_repeats: {type: integer, minimum: 2, maximum: 100000}
+
+  study_widths:
+    {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
+     items: {type: integer, minimum: 1, maximum: 100000}}
+  study_networks: {type: integer, minimum: 100, maximum: 10000000}
+  study_points:
+    {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
+     items: {type: integer, minimum: 1, maximum: 1048576}}
+  study_repeats: {type: integer, minimum: 2, maximum: 10000}
+  study_depth: {type: integer, minimum: 2, maximum: 1000}
+  map_alphas: *alphas
+  map_sigmas:
+    {type: array, minItems: 1, maxItems: 100, uniqueItems: true, items: {type: number, minimum: 0}}
+  path_inputs: {type: integer, minimum: 2, maximum: 10000}

@@ -1,6 +1,6 @@
 """How far one panel's network sample, limit sample and accurate limit lie from each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,3 +39,12 @@ def agreement_rows(
             "median_accurate": scale * ppf(0.75, accurate.alpha),
             "scale_accurate": scale,
         }
+
+
+def enclosure_rows(
+    probabilities: Sequence[float], shares: Floats, samples: int
+) -> Iterator[dict[str, Any]]:
+    """The shares of a sample inside a law's contours. `noise` is two standard errors."""
+    for probability, share in zip(probabilities, shares, strict=True):
+        noise = 2 * np.sqrt(probability * (1 - probability) / samples)
+        yield {"probability": probability, "share_of_network": share, "noise": noise}

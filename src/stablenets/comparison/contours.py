@@ -1,9 +1,7 @@
-"""Outlines of a law, ready to draw: contours for two outputs, the density's graph for one.
-
-An outline is an n × 2 array of points, in which a row of NaN separates one line from the next.
-"""
+"""Outlines of a law, ready to draw: contours for two outputs, the density's graph for one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from contourpy import contour_generator
@@ -17,6 +15,18 @@ _BREAK = np.full((1, 2), np.nan)
 _FRAMING_DRAWS = 20_000
 
 
+@dataclass(frozen=True)
+class Outline:
+    points: Floats  # n × 2; a row of NaN separates one line from the next
+    density: GridDensity | None = None  # None for a law on a line or a point
+    heights: Floats | None = None  # of the density on each contour
+
+    def shares_inside(self, sample: Floats) -> Floats | None:
+        if self.density is None or self.heights is None:
+            return None
+        return (self.density.at(sample) > self.heights[:, None]).mean(axis=1)
+
+
 def _lines(density: GridDensity, heights: Floats) -> Floats:
     logs = np.log(np.maximum(density.values, np.finfo(float).tiny))
     tracer = contour_generator(*density.ticks, logs.T)
@@ -25,8 +35,11 @@ def _lines(density: GridDensity, heights: Floats) -> Floats:
     return density.frame.unwarped(np.vstack([_BREAK, *(np.vstack([ln, _BREAK]) for ln in lines)]))
 
 
-def _graph(density: GridDensity) -> Floats:
-    return np.column_stack([density.frame.unwarped(density.ticks.T), density.values])
+def _traced(density: GridDensity, heights: Floats) -> Outline:
+    if density.values.ndim == 2:
+        return Outline(_lines(density, heights), density, heights)
+    graph = np.column_stack([density.frame.unwarped(density.ticks.T), density.values])
+    return Outline(graph, density, heights)
 
 
 def _support(sample: Floats, frame: Frame, probabilities: Sequence[float]) -> Floats:
@@ -38,29 +51,20 @@ def _support(sample: Floats, frame: Frame, probabilities: Sequence[float]) -> Fl
     return frame.unwarped(np.column_stack([along, 0 * along]))
 
 
-def sample_outline(sample: Floats, probabilities: Sequence[float]) -> tuple[Floats, bool]:
-    """The outline, whose contours enclose these shares of the sample, and whether it is flat.
-
-    A flat law lies on a line or a point, and has no density.
-    """
+def sample_outline(sample: Floats, probabilities: Sequence[float]) -> Outline:
+    """Its contours enclose these shares of the sample."""
     frame = Frame(sample)
     if frame.degenerate:
-        return _support(sample, frame, probabilities), True
+        return Outline(_support(sample, frame, probabilities))
     density = estimated_density(sample, frame)
-    if sample.shape[1] == 1:
-        return _graph(density), False
-    return _lines(density, np.quantile(density.at(sample), 1 - np.array(probabilities))), False
+    return _traced(density, np.quantile(density.at(sample), 1 - np.array(probabilities)))
 
 
-def exact_outline(measure: SpectralMeasure, probabilities: Sequence[float]) -> tuple[Floats, bool]:
-    """The same from the measure's own density. Draws only choose where to evaluate it."""
+def exact_outline(measure: SpectralMeasure, probabilities: Sequence[float]) -> Outline:
+    """From the measure's own density. Draws only choose where to evaluate it."""
     sample = measure.sample(_FRAMING_DRAWS, rng=0, threads=1)
     frame = Frame(sample)
     if frame.degenerate:
-        return _support(sample, frame, probabilities), True
+        return Outline(_support(sample, frame, probabilities))
     density = exact_density(measure.pdf, sample, frame)
-    if measure.dimension == 1:
-        return _graph(density), False
-    order = np.argsort(-density.values, axis=None, kind="stable")
-    enclosed = np.cumsum(density.cell_probabilities().ravel()[order])
-    return _lines(density, np.interp(probabilities, enclosed, density.values.ravel()[order])), False
+    return _traced(density, density.heights_enclosing(probabilities))

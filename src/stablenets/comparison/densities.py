@@ -1,6 +1,6 @@
 """Densities on a grid that is even in a `Frame`: estimated from a sample, or exact."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,12 +24,18 @@ class GridDensity:
         places = (self.frame.warped(points) - self.ticks[:, 0]) / _steps(self.ticks)
         return ndimage.map_coordinates(self.values, places.T, order=1)
 
-    def cell_probabilities(self) -> Floats:
-        return self.values * self.frame.stretch(_nodes(self.ticks)) * _steps(self.ticks).prod()
+    def heights_enclosing(self, probabilities: Sequence[float]) -> Floats:
+        """The heights above which the density holds these probabilities, summed on a finer grid."""
+        fine = np.linspace(self.ticks[:, 0], self.ticks[:, -1], 4 * _NODES, axis=1)
+        nodes = _nodes(fine).reshape(-1, len(fine))
+        values = self.at(self.frame.unwarped(nodes))
+        order = np.argsort(-values, kind="stable")
+        enclosed = np.cumsum((values * self.frame.stretch(nodes))[order]) * _steps(fine).prod()
+        return np.interp(probabilities, enclosed, values[order])
 
 
 def _ticks(warped: Floats) -> Floats:
-    reach = np.quantile(np.abs(warped), 1 - _OUTSIDE, axis=0) + 0.5
+    reach = np.maximum(1.2 * np.quantile(np.abs(warped), 1 - _OUTSIDE, axis=0), 0.5)
     return np.linspace(-reach, reach, _NODES, axis=1)
 
 
@@ -52,7 +58,7 @@ def estimated_density(sample: Floats, frame: Frame) -> GridDensity:
     steps = _steps(ticks)
     edges = np.hstack([ticks - steps[:, None] / 2, ticks[:, -1:] + steps[:, None] / 2])
     counts = np.histogramdd(warped, list(edges))[0]
-    spread = np.clip(np.median(np.abs(warped), axis=0) / 0.6745, 0.5, 1.2)
+    spread = np.clip(np.median(np.abs(warped), axis=0) / 0.6745, 0.1, 1.6)
     bandwidths = spread * len(sample) ** (-1 / (sample.shape[1] + 4))
     smooth = ndimage.gaussian_filter(counts, bandwidths / steps, mode="constant")
     volumes = frame.stretch(_nodes(ticks)) * steps.prod()

@@ -19,34 +19,40 @@ def _ridge_axes(offsets: Floats) -> Floats:
     return np.array([axes[0], axes[1] - slope * axes[0]])
 
 
+def core_size(values: Floats) -> float:
+    """How far from zero a sample's heavy tails begin, and so where an axis should turn logarithmic.
+
+    It is the lower quartile of the sizes for very heavy tails, and 2.7 σ for a Gaussian.
+    """
+    if not values.any():
+        return 1.0
+    quartile, decile = np.quantile(np.abs(values[values != 0]), [0.25, 0.9])
+    return float(quartile * (1 + 200 * (quartile / decile) ** 2))
+
+
 class Frame:
     """Axes along and across a sample's ridge, each then compressed by asinh(value / scale).
 
-    Everything comes from quantiles, so no outlier can move it. Samples have one or two columns.
+    Everything comes from quantiles, so no outlier can move it. Samples have one or two columns,
+    and are symmetric about zero.
     """
 
-    def __init__(self, sample: Floats, centre: Floats | float = 0.0) -> None:
-        self.centre = centre
-        self.axes = _ridge_axes(sample - centre) if sample.shape[1] == 2 else np.eye(1)
+    def __init__(self, sample: Floats) -> None:
+        self.axes = _ridge_axes(sample) if sample.shape[1] == 2 else np.eye(1)
         sizes = np.abs(self.aligned(sample))
         spread = sizes > _ROUNDING * sizes[:, :1]
         self.degenerate = bool(spread.mean(axis=0).min() < 0.01)
-        self.scales = np.array(
-            [
-                np.quantile(column[real], 0.25) if real.any() else 1.0
-                for column, real in zip(sizes.T, spread.T, strict=True)
-            ]
-        )
+        self.scales = np.array([core_size(column) for column in (sizes * spread).T])
 
     def aligned(self, points: Floats) -> Floats:
-        return np.einsum("ak,...k->...a", self.axes, points - self.centre)
+        return np.einsum("ak,...k->...a", self.axes, points)
 
     def warped(self, points: Floats) -> Floats:
         return np.arcsinh(self.aligned(points) / self.scales)
 
     def unwarped(self, warped: Floats) -> Floats:
         aligned = np.sinh(warped) * self.scales
-        return np.einsum("ka,...a->...k", np.linalg.inv(self.axes), aligned) + self.centre
+        return np.einsum("ka,...a->...k", np.linalg.inv(self.axes), aligned)
 
     def stretch(self, warped: Floats) -> Floats:
         """The volume in the sample's own coordinates of a unit of warped volume."""

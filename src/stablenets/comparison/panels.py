@@ -7,6 +7,7 @@ import numpy as np
 
 from stablenets.arguments import Floats
 from stablenets.comparison.contours import exact_outline, sample_outline
+from stablenets.comparison.frames import core_size
 from stablenets.spectral.measure import SpectralMeasure
 
 _MEAN_AND_DIFFERENCE = np.array([[0.5, 1.0], [0.5, -1.0]])
@@ -24,25 +25,29 @@ def panel(
 ) -> dict[str, Any]:
     """Outlines of a network sample and of a limit (a sample or a measure), and their windows.
 
-    `window` is the half-width that holds the largest probability of each of the network's
-    outputs. The `rotated_` entries are the same in mean and difference; `rotated_unit` is the
-    lower quartile of their sizes. For one input, `gap` compares distribution functions.
+    `window` is a half-width that holds the outer contour, unless that would hide the inner ones.
+    The `rotated_` outlines are in mean and difference, whose tails begin at `rotated_unit`.
+    `inside` is the share of the network's draws within each of the limit's contours.
+    For one input, `gap` compares the two distribution functions.
     """
+    own = sample_outline(network, probabilities)
     if isinstance(limit, SpectralMeasure):
-        limit_outline, flat_limit = exact_outline(limit, probabilities)
+        other = exact_outline(limit, probabilities)
     else:
-        limit_outline, flat_limit = sample_outline(limit, probabilities)
-    network_outline, flat_network = sample_outline(network, probabilities)
-    parts = {
-        "network": network_outline,
-        "limit": limit_outline,
-        "flat": flat_network or flat_limit,
+        other = sample_outline(limit, probabilities)
+    inside = other.shares_inside(network)
+    median, outer = np.quantile(np.abs(network), [0.5, max(probabilities)], axis=0).max(axis=1)
+    parts: dict[str, Any] = {
+        "network": own.points,
+        "limit": other.points,
+        "inside": np.full(len(probabilities), np.nan) if inside is None else inside,
+        "flat": own.density is None or other.density is None,
         "inputs": network.shape[1],
-        "window": np.quantile(np.abs(network), max(probabilities), axis=0),
+        "window": min(1.5 * outer, 16 * median or np.inf) or 1.0,
     }
     if network.shape[1] == 2:
         rotated = np.einsum("nk,ka->na", network, _MEAN_AND_DIFFERENCE)
-        parts["rotated_unit"] = np.quantile(np.abs(rotated), 0.25, axis=0)
+        parts["rotated_unit"] = [core_size(column) for column in rotated.T]
         for name in "network", "limit":
             parts[f"rotated_{name}"] = np.einsum("nk,ka->na", parts[name], _MEAN_AND_DIFFERENCE)
     elif not isinstance(limit, SpectralMeasure):

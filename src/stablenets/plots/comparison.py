@@ -27,7 +27,7 @@ def _draw_outlines(axes: Any, panel: Panel, prefix: str = "") -> None:
 
 def _draw_outputs(axes: Any, panel: Panel) -> tuple[str, str]:
     _draw_outlines(axes, panel)
-    reach = 1.45 * panel["window"].max() or 1
+    reach = float(panel["window"])
     axes.set_xlim(-reach, reach)
     axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
     if panel["inputs"] == 1:
@@ -40,12 +40,14 @@ def _draw_outputs(axes: Any, panel: Panel) -> tuple[str, str]:
 
 def _compress(axes: Any, name: str, unit: float, reach: float) -> None:
     """An axis that is linear within `unit` of zero and logarithmic beyond, with five ticks."""
-    if not 0 < unit < reach:
+    if not 0 < 2.5 * unit < reach:
         return
     axes.set(**{f"{name}lim": (-reach, reach)})
     getattr(axes, f"set_{name}scale")("asinh", linear_width=unit)
-    sizes = unit * np.sinh(np.arcsinh(reach / unit) * np.array([0.45, 0.88]))
-    sizes = np.array([float(f"{size:.0e}") for size in sizes])
+    sizes = unit * np.sinh(np.arcsinh(reach / unit) * np.array([0.42, 0.9]))
+    steps = np.log10([1, 10] if reach > 300 * unit else [1, 2, 5, 10])
+    decades, rests = np.divmod(np.log10(sizes), 1)
+    sizes = 10 ** (decades + steps[np.abs(steps - rests[:, None]).argmin(axis=1)])
     ticks = [*-sizes[::-1], 0, *sizes]
     getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
     axes.minorticks_off()
@@ -55,13 +57,13 @@ def _draw_difference(axes: Any, panel: Panel) -> tuple[str, str]:
     if panel["inputs"] == 1:
         axes.axhline(0, color=BLUE, linewidth=0.8)
         axes.plot(*panel["gap"].T, color=RED)
-        _compress(axes, "x", panel["window"][0] / 4, np.abs(panel["gap"][:, 0]).max())
+        _compress(axes, "x", panel["window"] / 4, np.abs(panel["gap"][:, 0]).max())
         return "f(x)", "cdf of network − cdf of limit"
     _draw_outlines(axes, panel, "rotated_")
     points = np.vstack([panel["rotated_network"], panel["rotated_limit"]])
-    reaches = 1.3 * np.nanmax(np.abs(points), axis=0)
+    reaches = 1.2 * np.nanmax(np.abs(points), axis=0)
     for name, unit, reach in zip("xy", panel["rotated_unit"], reaches, strict=True):
-        _compress(axes, name, 2 * unit, reach)
+        _compress(axes, name, unit, reach)
     return "(f(x) + f(x′)) / 2", "f(x) − f(x′)"
 
 

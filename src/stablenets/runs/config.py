@@ -32,7 +32,7 @@ def resolve_config(
         raise ConfigError(f"{error.path[0]}: {error.message}{f'; {wanted}' if wanted else ''}")
     if missing := sorted(schema["properties"].keys() - settings.keys()):
         raise ConfigError(f"{', '.join(missing)}: missing from {root / 'config.yaml'}")
-    for key in "outdir", "inputs":
+    for key in "outdir", "inputs", "reference":
         if isinstance(settings[key], str):
             settings[key] = str(Path(settings[key]).expanduser())
             if "{" in settings[key] or "}" in settings[key]:
@@ -46,8 +46,11 @@ def resolve_config(
 
 def _check_together(settings: dict[str, Any], root: Path) -> None:
     """What a schema cannot say."""
-    if Path(settings["outdir"]).resolve() == (root / "results/reference").resolve():
+    reference = Path(settings["reference"] or root / "results/reference")
+    if Path(settings["outdir"]).resolve() == reference.resolve():
         raise ValueError("outdir must not be the reference that runs are verified against")
+    if settings["reference"] and not (reference / "run.json").is_file():
+        raise ValueError(f"reference must be the outdir of a run, but {reference} has no run.json")
     shape = load_inputs(settings["inputs"]).shape
     k = shape[0]
     compared_inputs(settings["pair"], k)

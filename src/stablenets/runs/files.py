@@ -1,5 +1,6 @@
 """Writing results so that no partial file can pass for one."""
 
+import glob
 import json
 import os
 from collections.abc import Iterator
@@ -14,7 +15,9 @@ StrPath = str | Path
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A binary file that takes the name `path` only once it is complete and on disk."""
     target = Path(path)
-    partial = target.with_name(f".{target.name}.partial")
+    for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        leftover.unlink(missing_ok=True)  # of a killed writer
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             yield file

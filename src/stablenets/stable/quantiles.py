@@ -15,7 +15,7 @@ from stablenets.stable.law import ppf
 
 TAIL = 2.0**-9
 DEGREES = (4, 6, 9)  # of P and Q: the least that reaches the tolerance
-TAIL_STEP = 0.125  # of the table, in −log(u / TAIL)
+TAIL_STEP = 1 / 32  # of the table, in −log(u / TAIL)
 TOLERANCE = 1e-5  # relative
 SMALLEST_ALPHA = 0.4  # below it the polynomials cannot reach the tolerance
 

@@ -24,6 +24,7 @@ class StableSum:
     def __init__(
         self, alpha: float, masses: Floats, scale: float, bias: float, merging: bool
     ) -> None:
+        alpha = float(alpha)
         self._alpha, self._masses, self._scale, self._bias = alpha, masses, scale, bias
         with np.errstate(divide="ignore"):
             log_scales = np.log(scale) + np.log(masses) / alpha

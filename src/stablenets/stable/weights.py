@@ -29,7 +29,7 @@ _LOG_BODY_CHANCE = math.log1p(-TAIL)
 
 @inlined
 def _next_position(stream: Any) -> Any:
-    """From each 32 bits, a sign and a uniform u in the body, as the signed t and r of `quantiles`."""
+    """From each 32 bits, a sign and a u in the body, as the signed t and r of `quantiles`."""
     bits, stream = next_bits(stream)
     signed = viewed(bits, np.int32)
     u = multiply_add(magnitude(converted(signed, np.float32)), _BODY_STEP, TAIL)

@@ -1,0 +1,154 @@
+"""The experiments that go beyond the paper."""
+
+# Each part is a table and a figure, and depends on these settings besides the network's own.
+STUDY_SETTINGS = {
+    "width": ("seed", "depths", "study_widths", "study_networks"),
+    "points": ("seed", "depths", "study_points", "study_repeats"),
+    "points_time": ("depths", "study_points"),
+    "depth": ("study_depth",),
+    "depth_map": ("study_depth", "map_sigmas"),
+    "independence": ("seed", "depths", "study_widths", "study_networks"),
+    "paths": ("seed", "depths", "width", "path_inputs"),
+}
+STUDY_PARTS = {
+    "width": ["width"],
+    "points": ["points", "points_time"],
+    "depth": ["depth", "depth_map"],
+    "independence": ["independence"],
+    "paths": ["paths"],
+    "contours": ["contours"],
+}
+
+
+def study_files(study):
+    names = [f"study_{part}" for part in STUDY_PARTS[study]]
+    return [*figure_paths(*names), *(f"{OUT}/tables/{name}.csv" for name in names)]
+
+
+rule studies:
+    """All six studies. Each is also a target of its own, such as study_width."""
+    input:
+        [study_files(study) for study in STUDY_PARTS],
+
+
+for study in STUDY_PARTS:
+
+    rule:
+        name:
+            f"study_{study}"
+        input:
+            study_files(study),
+
+
+rule measure_study:
+    """Measure one part of a study for one α."""
+    input:
+        inputs=INPUTS_FILE,
+        code=lambda wildcards: code_of(f"study_{wildcards.part}"),
+    output:
+        table=f"{OUT}/data/studies/{{part}}/alpha={{alpha}}.csv",
+    log:
+        f"{OUT}/logs/measure_study/{{part}}_alpha={{alpha}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=240,
+    params:
+        network=lambda wildcards: {
+            "alpha": alpha_of(wildcards),
+            "architecture": ARCHITECTURE,
+            "inputs": settings["inputs"],
+            "compared": COMPARED,
+        },
+        own=lambda wildcards: chosen(*STUDY_SETTINGS[wildcards.part]),
+    script:
+        "../../scripts/study_{wildcards.part}.py"
+
+
+for part in STUDY_SETTINGS:
+
+    rule:
+        name:
+            f"tabulate_study_{part}"
+        input:
+            tables=[
+                f"{OUT}/data/studies/{part}/alpha={alpha}.csv"
+                for alpha in settings["map_alphas" if part == "depth_map" else "alphas"]
+            ],
+            code=code_of("join_tables"),
+        output:
+            table=table_file(f"study_{part}", "Studies"),
+        log:
+            f"{OUT}/logs/tabulate_study_{part}.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=500,
+            runtime=10,
+        params:
+            **chosen("map_alphas" if part == "depth_map" else "alphas"),
+        script:
+            "../../scripts/join_tables.py"
+
+    rule:
+        name:
+            f"draw_study_{part}"
+        input:
+            table=f"{OUT}/tables/study_{part}.csv",
+            code=code_of("draw_study"),
+        output:
+            figure_files(f"study_{part}", "Studies"),
+        log:
+            f"{OUT}/logs/draw_study_{part}.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=1000,
+            runtime=10,
+        params:
+            part=part,
+        script:
+            "../../scripts/draw_study.py"
+
+
+rule trace_exact_contours:
+    """Trace the accurate limit's contours, and count the network's draws inside them."""
+    input:
+        networks=for_panels("network_depth={depth}.npy"),
+        measures=for_panels("accurate_measures.npz"),
+        code=code_of("trace_exact_contours"),
+    output:
+        panels=f"{OUT}/data/exact_contours.npz",
+        table=table_file("study_contours", "Studies"),
+    log:
+        f"{OUT}/logs/trace_exact_contours.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        **chosen("contour_levels"),
+        panels=PANELS,
+        compared=COMPARED,
+    script:
+        "../../scripts/trace_exact_contours.py"
+
+
+use rule draw_figure1 as draw_study_contours with:
+    input:
+        panels=rules.trace_exact_contours.output.panels,
+        code=code_of("draw_comparison"),
+    output:
+        figure_files("study_contours", "Studies"),
+    log:
+        f"{OUT}/logs/draw_study_contours.log",
+    params:
+        method="exact density",
+        points=None,
+        views=["outputs", "difference"],

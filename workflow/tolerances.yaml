@@ -1,0 +1,42 @@
+# What `verify` compares. For each table: the settings that it depends on, the columns that name a
+# row, and tolerances by column, of which the first that matches applies. A number passes within
+#     absolute + relative × |reference| + share × (the reference's column `of`).
+# Text must be equal. docs/reproducibility.md says how the tolerances were checked.
+agreement:
+  settings: [seed, alphas, depths, width, inputs, pair, activation, sigma_w, sigma_b, samples,
+             spectral_method, spectral_points]
+  keys: [alpha, depth, projection]
+  tolerances:
+    ks_network_*: {absolute: 3.0e-4}
+    ks_limit_*: {absolute: 3.0e-4}
+    median_network: {relative: 3.0e-3}
+    median_limit: {relative: 3.0e-3}
+    "*_accurate": {relative: 1.0e-5}
+    "*": {relative: 1.0e-9}
+weight_fits:
+  settings: [models, tensors, tensor_order]
+  keys: [model, tensor]
+  ignored: [note]
+  tolerances:
+    alpha: {absolute: 1.0e-5}
+    alpha_[lh]*: {absolute: 1.0e-4}
+    beta: {absolute: 1.0e-6, share: 1.0e-3, of: beta_se}
+    loc: {relative: 1.0e-4, share: 1.0e-4, of: scale}
+    loc_s0: {share: 1.0e-4, of: scale}
+    scale: {relative: 1.0e-4}
+    loglik_*: {absolute: 1.0e-3, relative: 1.0e-8}
+    ks_*: {absolute: 1.0e-5}
+    student_df: {relative: 1.0e-2}
+    "*_se": {relative: 1.0e-2}
+    expected_beyond: {absolute: 1.0e-6, relative: 1.0e-2}
+    "*": {}
+alpha_trends:
+  settings: [models, tensors, tensor_order]
+  keys: [model, kind, fits]
+  tolerances:
+    "*": {absolute: 1.0e-4}
+fit_validation:
+  settings: [seed, validation_alphas, validation_sizes, validation_repeats]
+  keys: [alpha, n]
+  tolerances:
+    "*": {absolute: 1.0e-4, relative: 1.0e-3}
