@@ -83,7 +83,7 @@ def _knots(alpha: float, cusps: Floats, nearness: Floats, fineness: float) -> Fl
     rough = min(alpha, 1.0)
     closest = np.maximum(nearness * (1e-6 / fineness**3) ** (1 / rough), _CLOSEST)
     stops = np.unique(np.append(cusps[np.abs(cusps) < EDGE - 0.05], [-EDGE, -1, 1, EDGE]))
-    crowded = np.diff(stops) < _CLOSEST * np.abs(stops[1:])
+    crowded = np.diff(stops) < _CLOSEST / 10
     # Of two stops that differ by rounding one is dropped, but never an end of the chart.
     stops = np.delete(stops, np.flatnonzero(crowded) + (np.abs(stops[:-1][crowded]) == 1))
     knots = np.empty(int(len(stops) * 800 * max(fineness, 1)))

@@ -14,6 +14,7 @@ from stablenets.numerics.compiling import compiled
 _FINE_FROM = (1023 - 60) << 9
 _COARSE_BINS = _FINE_FROM >> 5
 _BINS = _COARSE_BINS + 59 * 512 + 1
+_WIDE_FROM = _BINS - 3 * 512
 _SWAPPED, _OPPOSED, _DIAGONAL = 1, 2, 4
 
 
@@ -28,14 +29,16 @@ def merged_by_direction(
     totals, moments = np.zeros((2, 8 * _BINS))
     _fill_bins(atoms, masses * (lengths / unit) ** alpha, totals, moments)
     bins = np.flatnonzero(totals)
-    sectors, masses = bins // _BINS, totals[bins]
+    (sectors, places), masses = np.divmod(bins, _BINS), totals[bins]
     offsets = (moments[bins] / masses).clip(0, 0.5)
     powers = offsets**alpha
     costs = np.concatenate(
-        [_costs(alpha, line, sectors, bins % _BINS, masses, powers) for line in range(8)]
+        [_costs(alpha, line, sectors, places, masses, powers) for line in range(8)]
     )
-    levels = np.floor(np.cumsum(costs) * (count / (costs.sum() + np.finfo(float).tiny)))
-    starts = np.flatnonzero(np.diff(levels + sectors, prepend=-1))
+    levels = np.floor(np.cumsum(costs) / (costs.sum() + np.finfo(float).tiny) * count)
+    # A light sector may still decide a tiny scale elsewhere, so no atom spans a wide angle.
+    slices = (places >= _WIDE_FROM) * (places >> 5)
+    starts = np.flatnonzero(np.diff(levels + slices + sectors * _BINS, prepend=-1))
     # This offset keeps the scale across the sector's line exact.
     moments, masses = np.add.reduceat(masses * powers, starts), np.add.reduceat(masses, starts)
     kept = masses > 0

@@ -1,6 +1,7 @@
 """A rule for a stable law that fills the plane, from its masses between rays."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +12,15 @@ from stablenets.spectral.frame import Frame
 from stablenets.spectral.inversion.charts import tabulate_charts
 from stablenets.spectral.inversion.kernels import SUPPORT, spline_stencils
 from stablenets.spectral.inversion.rays import RadialGrid, along_rays, flat_log_radius
+from stablenets.spectral.rules.jumps import Jumps
 from stablenets.spectral.rules.rule import Image, ray_offsets
 
 Counts = NDArray[np.intp]
 
 _RADII = 1 << 13
 _POINTS = 250_000
-_PILOT_STRIDE = 160
+_PILOT_STRIDE = 128
+_PILOT_JUMPS = 1_000
 _GAUSS_PAIR = 0.5 + np.array([-0.5, 0.5]) / math.sqrt(3)
 _PROBES = np.array([[1.0, 0], [0, 1], [1, -1], [1, 1]])
 
@@ -26,20 +29,30 @@ def polar_rule(
     image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
 ) -> tuple[Floats, Floats]:
     """A pilot finds what each cell between two knots adds to the image; the points follow that."""
-    fan = _Fan(image, frame.standardised(atoms), masses, frame, fineness)
+    atoms = frame.standardised(atoms)
+    jumps = Jumps(image, atoms, masses, frame, fineness)
+    fan = _Fan(image, atoms, masses, frame, jumps, fineness)
     cells = np.arange(fan.cells)
-    pilot_atoms, pilot_masses, owners = fan.image(
+    *pilot, owners = fan.image(
         cells, np.full(fan.cells, 0.5), np.ones(fan.cells), np.full(fan.cells, _PILOT_STRIDE)
     )
-    shares = _shares(image.alpha, pilot_atoms, pilot_masses, owners, fan.cells)
-    points = shares ** (2 / 3)
+    pilot_atoms, pilot_masses = _joined(pilot, jumps.image(_PILOT_JUMPS))
+    owners = np.append(owners, np.full(len(pilot_masses) - len(owners), fan.cells))
+    shares = _shares(image.alpha, pilot_atoms, pilot_masses, owners, fan.cells + 1)
+    jump_count = _PILOT_JUMPS + int(_POINTS * fineness**2 * min(shares[-1] ** (2 / 3), 0.5))
+    points = shares[:-1] ** (2 / 3)
     points *= _POINTS * fineness**2 / points.sum()
     pairs = np.ceil(np.sqrt(points / 800)).astype(np.intp)
     strides = (2 * pairs * _RADII / points).clip(4, _PILOT_STRIDE / fineness).astype(np.intp)
     cells = np.repeat(cells, 2 * pairs)
     places = np.arange(len(cells)) - np.repeat(np.cumsum(2 * pairs) - 2 * pairs, 2 * pairs)
     fractions = (places // 2 + _GAUSS_PAIR[places % 2]) / pairs[cells]
-    return fan.image(cells, fractions, 0.5 / pairs[cells], strides[cells])[:2]
+    *body, _ = fan.image(cells, fractions, 0.5 / pairs[cells], strides[cells])
+    return _joined(body, jumps.image(jump_count))
+
+
+def _joined(first: Sequence[Floats], second: Sequence[Floats]) -> tuple[Floats, Floats]:
+    return np.concatenate([first[0], second[0]]), np.concatenate([first[1], second[1]])
 
 
 def _shares(alpha: float, atoms: Floats, masses: Floats, owners: Counts, cells: int) -> Floats:
@@ -57,21 +70,25 @@ class _Fan:
     """The cells of both charts in one row, and a long list of radii from which rays pick."""
 
     def __init__(
-        self, image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
+        self,
+        image: Image,
+        atoms: Floats,
+        masses: Floats,
+        frame: Frame,
+        jumps: Jumps,
+        fineness: float,
     ) -> None:
         from scipy.interpolate import CubicSpline
 
         self._image, self._frame = image, frame
         alpha = image.alpha
         smallest, largest = sorted((frame.width, frame.length))
-        low = flat_log_radius(alpha)
-        trusted = _trusted_log_radius(alpha, smallest, fineness)
-        high = image.last_log_radius(smallest, largest, 18)
-        grid = RadialGrid.covering(alpha, low, trusted)
+        low, high = flat_log_radius(alpha), jumps.takeover
+        grid = RadialGrid.covering(alpha, low, high)
 
         # A saturating φ has steps on the axes, and φ(f₁) ∓ φ(f₂) vanishes on the diagonals.
         marked = frame.standardised(_PROBES * smallest)
-        axis_nearness = 0.1 * min(1, smallest / largest, 1 / largest)
+        axis_nearness = 0.1 * min(1, max(smallest / largest, math.exp(-high)), 1 / largest)
         nearness = np.array([axis_nearness, axis_nearness, 0.1, 0.1])
         charts = tabulate_charts(alpha, atoms, masses, marked, nearness, fineness)
         cubics = [
@@ -87,12 +104,10 @@ class _Fan:
         width = 2 / alpha
         ends = np.arcsinh([low / width, high / width])
         stretched = ends[0] + np.ptp(ends) * (np.arange(_RADII) + 0.5) / _RADII
-        log_radii = np.append(width * np.sinh(stretched), high)
-        spans = np.append(width * np.cosh(stretched) * np.ptp(ends) / _RADII, 1 / image.tail_rate)
-        # Past the trusted radius the masses follow the power law of the tail.
-        read_at = np.minimum(log_radii, trusted)
-        self._firsts, stencils = spline_stencils(grid.positions(read_at))
-        self._stencils = stencils * (spans * np.exp(alpha * np.maximum(read_at, 0)))[:, None]
+        log_radii = width * np.sinh(stretched)
+        spans = width * np.cosh(stretched) * np.ptp(ends) / _RADII * (1 - jumps.part(log_radii))
+        self._firsts, stencils = spline_stencils(grid.positions(log_radii))
+        self._stencils = stencils * (spans * np.exp(alpha * np.maximum(log_radii, 0)))[:, None]
         self._radii = np.exp(log_radii)
 
     def image(
@@ -103,7 +118,7 @@ class _Fan:
         A ray stands for the given part of its cell and takes one radius in every stride.
         """
         offsets = (ray_offsets(len(cells)) * strides).astype(np.intp)
-        counts = (_RADII - offsets + strides - 1) // strides + 1
+        counts = (_RADII - offsets + strides - 1) // strides
         within = fractions * self._widths[cells]
         picked, weights = np.empty(counts.sum(), np.intp), np.empty(counts.sum())
         rays = (cells, within, parts * self._widths[cells], offsets, strides)
@@ -111,16 +126,10 @@ class _Fan:
         slopes, steep = self._starts[cells] + within, self._steep[cells]
         directions = np.stack([np.where(steep, slopes, 1), np.where(steep, 1, slopes)], axis=1)
         radii = self._radii[picked]
-        points = np.repeat(self._frame.restored(directions), counts, axis=0) * radii[:, None]
+        with np.errstate(over="ignore"):
+            points = np.repeat(self._frame.restored(directions), counts, axis=0) * radii[:, None]
         atoms, masses = self._image.atoms(points, radii, weights)
         return atoms, masses, np.resize(np.repeat(np.arange(len(cells)), counts), len(masses))
-
-
-def _trusted_log_radius(alpha: float, smallest: float, fineness: float) -> float:
-    """As far out as φ needs, unless rounding or the error of the integral drowns the tail first."""
-    needed = 13 / alpha + max(0, -math.log(smallest))
-    possible = min(25 / alpha, 14 / max(alpha - 1, 0.5))
-    return min(needed, possible) + 2 * math.log(fineness)
 
 
 @compiled(fastmath={"contract"})
@@ -133,7 +142,6 @@ def _weigh(
     weights: Floats,
 ) -> None:
     cells, within, widths, offsets, strides = rays
-    last = len(firsts) - 1  # it stands for the whole remaining tail, and every ray takes it
     masses = np.empty(cubics.shape[2])
     count = 0
     for ray in range(len(cells)):
@@ -141,11 +149,10 @@ def _weigh(
         for j in range(len(masses)):
             slope = (3 * cubics[0, cell, j] * x + 2 * cubics[1, cell, j]) * x + cubics[2, cell, j]
             masses[j] = slope * widths[ray]
-        for place in range(offsets[ray], last + strides[ray], strides[ray]):
-            radius = min(place, last)
+        for radius in range(offsets[ray], len(firsts), strides[ray]):
             weight = 0.0
             for j in range(SUPPORT):
                 weight += stencils[radius, j] * masses[np.uintp(firsts[radius] + j)]
             picked[count] = radius
-            weights[count] = weight * (strides[ray] if radius < last else 1)
+            weights[count] = weight * strides[ray]
             count += 1

@@ -1,0 +1,66 @@
+"""A rule for the far tail of a stable law in the plane, where inversion loses its digits.
+
+Far out, f is one large jump along an atom plus an ordinary draw. The tail decides the image when
+the ridge is thin: only such jumps then carry the two outputs apart, and where on the ridge they
+start decides how much of the jump φ lets through.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from stablenets.arguments import Floats
+from stablenets.spectral.frame import Frame
+from stablenets.spectral.rules.rule import Image
+from stablenets.spectral.tails import tail_constant
+from stablenets.stable.law import ppf
+
+_HANDOVER = 3.0  # the range of log radii over which this rule takes over
+_PLASTIC = 1.324717957244746  # its inverse powers step a low-discrepancy sequence in the plane
+_QUANTILES = 2048
+
+
+@lru_cache(maxsize=32)
+def _middle_quantiles(alpha: float) -> Floats:
+    lower = ppf((np.arange(_QUANTILES // 2) + 0.5) / _QUANTILES, alpha)
+    return np.append(lower, -lower[::-1])
+
+
+class Jumps:
+    """The law of standardised atoms beyond a radius, in the maximum norm."""
+
+    def __init__(
+        self, image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
+    ) -> None:
+        self._image, self._ridge = image, frame.restored(np.eye(2))[0]
+        # The relative error of the approximation is about radius^(−α).
+        self._start = min(11 / image.alpha, 27) + 2 * math.log(fineness)
+        self.takeover = self._start + _HANDOVER
+        self._last = image.last_log_radius(*sorted((frame.width, frame.length)), decay=18)
+        lengths = np.abs(atoms).max(axis=1)
+        order = np.argsort(np.arctan2(atoms[:, 1], atoms[:, 0]) % np.pi, kind="stable")
+        order = order[lengths[order] > 0]
+        self._directions = frame.restored(atoms[order] / lengths[order, None])
+        self._below = np.cumsum(masses[order] * lengths[order] ** image.alpha)
+
+    def part(self, log_radii: Floats) -> Floats:
+        """The part of the mass at each radius that this rule answers for."""
+        x = ((log_radii - self._start) / _HANDOVER).clip(0, 1)
+        return x - np.sin(2 * np.pi * x) / (2 * np.pi)
+
+    def image(self, count: int) -> tuple[Floats, Floats]:
+        """Atoms and masses from a quasi-random choice of atom, radius and starting point."""
+        alpha, index = self._image.alpha, np.arange(count) + 0.5
+        picks = np.searchsorted(self._below, index / count * self._below[-1])
+        fractions, chances = np.outer([1 / _PLASTIC, 1 / _PLASTIC**2], index) % 1
+        quantiles = _middle_quantiles(alpha)[(chances * _QUANTILES).astype(np.intp)]
+        starts = np.outer(quantiles, self._ridge).clip(-1e300, 1e300)
+        # One more unit of the range stands for everything beyond the last radius.
+        length = max(self._last - self._start, 0)
+        log_radii = self._start + fractions * (length + 1)
+        beyond = log_radii > self._last
+        weights = self.part(log_radii) * np.where(beyond, 1 / self._image.tail_rate, 1)
+        weights *= alpha * tail_constant(alpha) * self._below[-1] * (length + 1) / count
+        radii = np.exp(np.minimum(log_radii, self._last))
+        return self._image.atoms(self._directions[picks] * radii[:, None] + starts, radii, weights)
