@@ -7,11 +7,7 @@ from stablenets.checkpoints.folders import weight_files
 from stablenets.checkpoints.models import model_named, parse_models
 from stablenets.runs.files import read_json
 
-try:
-    MODELS = parse_models(settings["models"])
-except ValueError as error:
-    sys.exit(f"Config error: {error}")
-
+MODELS = parse_models(settings["models"])
 MODEL_OF = {model.slug: model for model in MODELS}
 MODEL_RECORDS = [f"{OUT}/models/{slug}/source.json" for slug in MODEL_OF]
 # A target lists these itself: Snakemake would not remake them for figures that are up to date.
