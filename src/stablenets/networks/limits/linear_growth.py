@@ -32,4 +32,4 @@ def _merge_parallel(alpha: float, atoms: Floats, masses: Floats) -> tuple[Floats
     _, first, group = np.unique(keys[longest_first], axis=0, return_index=True, return_inverse=True)
     kept = longest_first[first]
     shares = masses[longest_first] * np.abs(pivots[longest_first] / pivots[kept][group]) ** alpha
-    return atoms[kept], np.bincount(group, shares, len(kept))
+    return atoms[kept], np.bincount(group, shares, len(kept)).astype(np.float64)

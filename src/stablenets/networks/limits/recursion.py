@@ -81,7 +81,7 @@ class _Recursion:
         if self.architecture.needs_log_scaling:
             return self._with_bias(*tail_atoms(previous, activation))
         if self.method == "quadrature":
-            return self._with_bias(*quadrature_atoms(previous, activation, _FINENESS[run]))
+            return self._with_bias(*quadrature_atoms(previous, activation, _FINENESS[run], layer))
         rng = np.random.default_rng([*self.entropy, run, layer])
         return self._with_bias(*sampled_atoms(previous, activation, self.method, self.points, rng))
 

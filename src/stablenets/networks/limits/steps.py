@@ -27,10 +27,10 @@ def sampled_atoms(
 
 
 def quadrature_atoms(
-    previous: SpectralMeasure, activation: Activation, fineness: float
+    previous: SpectralMeasure, activation: Activation, fineness: float, layer: int
 ) -> tuple[Floats, Floats]:
     image = Image(previous.alpha, partial(_activate, activation), activation.growth)
-    return image_by_quadrature(previous, image, fineness)
+    return image_by_quadrature(previous, image, fineness, scattered=layer == 2)
 
 
 def _activate(activation: Activation, values: Floats) -> Floats:

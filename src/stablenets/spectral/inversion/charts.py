@@ -15,7 +15,7 @@ from stablenets.spectral.scales import log_scales
 
 EDGE = 1.25  # the tables overlap, so that no integral meets their seam near its pole
 _HEAVY_SHARE = 0.004
-_MOST_HEAVY = 24
+MOST_HEAVY = 24
 _CLUSTER_RADIUS = 0.005
 _CLUSTER_SHARE = 0.03
 _CLOSEST = 1e-13
@@ -26,6 +26,7 @@ class Chart:
     knots: Floats  # slopes from −EDGE to EDGE, with ±1 and the cusps among them
     cubics: Floats  # of the log scale on each interval, highest power first
     cusps: Floats  # slopes on the whole line
+    detail: float  # how much finer than usual the knots are, for cusps that are not listed
 
     @property
     def slopes(self) -> Floats:
@@ -33,8 +34,19 @@ class Chart:
         return self.knots[np.abs(self.knots) <= 1]
 
 
+def detail_for_scattered(alpha: float, count: int) -> float:
+    """Scattered atoms, too many to list as cusps, make the scale rough: the more so at small α."""
+    return min(2.8 / alpha**1.5, 8.0) if count > MOST_HEAVY else 1.0
+
+
 def tabulate_charts(
-    alpha: float, atoms: Floats, masses: Floats, marked: Floats, nearness: Floats, fineness: float
+    alpha: float,
+    atoms: Floats,
+    masses: Floats,
+    marked: Floats,
+    nearness: Floats,
+    fineness: float,
+    detail: float,
 ) -> tuple[Chart, Chart]:
     """Both charts for standardised atoms.
 
@@ -50,11 +62,11 @@ def tabulate_charts(
     for axis in (0, 1):
         with np.errstate(divide="ignore", over="ignore"):
             slopes = (directions[:, 1 - axis] / directions[:, axis]).clip(-1e300, 1e300)
-        knots = _knots(alpha, slopes, nearness, fineness)
+        knots = _knots(alpha, slopes, nearness, fineness, detail)
         forms = np.stack([-knots, np.ones_like(knots)], axis=1)
         logs = log_scales(alpha, atoms[:, [axis, 1 - axis]], masses, forms)
         cubics = np.ascontiguousarray(CubicSpline(knots, logs).c.T)
-        charts.append(Chart(knots, cubics, np.unique(slopes)))
+        charts.append(Chart(knots, cubics, np.unique(slopes), detail))
     return charts[0], charts[1]
 
 
@@ -64,7 +76,7 @@ def _heavy_directions(alpha: float, atoms: Floats, masses: Floats) -> Floats:
     order = np.argsort(angles, kind="stable")
     atoms, angles = atoms[order], angles[order]
     shares = masses[order] * np.abs(atoms).max(axis=1) ** alpha
-    heaviest = np.argsort(-shares, kind="stable")[:_MOST_HEAVY]
+    heaviest = np.argsort(-shares, kind="stable")[:MOST_HEAVY]
     chosen = [index for index in heaviest if shares[index] > _HEAVY_SHARE]
     shares[chosen] = 0
     starts, ends = np.searchsorted(angles, [angles - _CLUSTER_RADIUS, angles + _CLUSTER_RADIUS])
@@ -79,15 +91,15 @@ def _heavy_directions(alpha: float, atoms: Floats, masses: Floats) -> Floats:
     return atoms[np.array(chosen, dtype=np.intp)]
 
 
-def _knots(alpha: float, cusps: Floats, nearness: Floats, fineness: float) -> Floats:
+def _knots(alpha: float, cusps: Floats, nearness: Floats, fineness: float, detail: float) -> Floats:
     rough = min(alpha, 1.0)
     closest = np.maximum(nearness * (1e-6 / fineness**3) ** (1 / rough), _CLOSEST)
     stops = np.unique(np.append(cusps[np.abs(cusps) < EDGE - 0.05], [-EDGE, -1, 1, EDGE]))
     crowded = np.diff(stops) < _CLOSEST / 10
     # Of two stops that differ by rounding one is dropped, but never an end of the chart.
     stops = np.delete(stops, np.flatnonzero(crowded) + (np.abs(stops[:-1][crowded]) == 1))
-    knots = np.empty(int(len(stops) * 800 * max(fineness, 1)))
-    count = _march(stops, cusps, nearness, closest, rough / 4, fineness, knots)
+    knots = np.empty(int((800 * len(stops) + 200 * detail) * max(fineness, 1)))
+    count = _march(stops, cusps, nearness, closest, rough / 4, fineness, 0.03 / detail, knots)
     return knots[:count].copy()
 
 
@@ -99,6 +111,7 @@ def _march(
     closest: Floats,
     easing: float,
     fineness: float,
+    longest: float,
     knots: Floats,
 ) -> int:
     """Steps in proportion to the distance from the cusps, longer where little mass is left."""
@@ -106,7 +119,7 @@ def _march(
     count = 1
     for stop in stops[1:]:
         while u < stop:
-            step = 0.03 / fineness
+            step = longest / fineness
             for c in range(len(cusps)):
                 distance = max(abs(u - cusps[c]), closest[c])
                 ratio = 0.2 / fineness * max(1.0, (nearness[c] / distance) ** easing)

@@ -8,13 +8,12 @@ import numpy as np
 
 from stablenets.arguments import Floats
 from stablenets.spectral.frame import Frame, ridge_frame
-from stablenets.spectral.inversion.charts import tabulate_charts
-from stablenets.spectral.inversion.kernels import SUPPORT, spline_stencils
+from stablenets.spectral.inversion.charts import detail_for_scattered, tabulate_charts
+from stablenets.spectral.inversion.kernels import MIN_PLANE_ALPHA, SUPPORT, spline_stencils
 from stablenets.spectral.inversion.rays import RadialGrid, along_rays, flat_log_radius
 from stablenets.spectral.scales import log_scales
 from stablenets.stable.law import pdf
 
-MIN_PLANE_ALPHA = 0.25
 _FINENESS = 4.0
 _BLOCK = 1 << 14
 _NO_DENSITY = "this law is degenerate and has no density: it lies on a line or at a point"
@@ -63,7 +62,10 @@ class _PlaneDensity:
         # Beyond the upper radius the density is lost in the rounding of the integral's terms.
         self._low, self._high = flat_log_radius(alpha), math.log(1e10) / (1 + alpha)
         self._grid = RadialGrid.covering(alpha, self._low, self._high)
-        charts = tabulate_charts(alpha, atoms, masses, np.empty((0, 2)), np.empty(0), _FINENESS)
+        detail = math.sqrt(detail_for_scattered(alpha, len(atoms)))
+        charts = tabulate_charts(
+            alpha, atoms, masses, np.empty((0, 2)), np.empty(0), _FINENESS, detail
+        )
         self._splines = [
             CubicSpline(chart.slopes, along_rays(alpha, chart, other, self._grid, True, 1.0))
             for chart, other in (charts, charts[::-1])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from stablenets.arguments import Floats
 
+MIN_PLANE_ALPHA = 0.25  # below it the law's ridges are narrower than float64 can resolve
 SUPPORT = 8  # a position in [i, i + 1) touches the coefficients i − 3 to i + 4
 _LOG_RANGE = 90.0
 _SHARPENINGS = 30

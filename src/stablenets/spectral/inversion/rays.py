@@ -58,7 +58,7 @@ def along_rays(
     alpha: float, chart: Chart, other: Chart, grid: RadialGrid, density: bool, fineness: float
 ) -> Floats:
     """The density or the mass, as `chart.slopes` × radial spline coefficients."""
-    edges = _panel_edges(alpha, grid, fineness)
+    edges = _panel_edges(alpha, grid, fineness, chart.detail)
     # log(z / r) = log v − log σ, and the log scale of a round law lies within `spread` of 0.
     spread = 1 + max(np.abs(chart.cubics[:, 3]).max(), np.abs(other.cubics[:, 3]).max())
     first = math.floor((edges[0] - spread - 1) / grid.step) - SUPPORT
@@ -73,12 +73,15 @@ def along_rays(
     return values / (2 * np.pi**2 if density else np.pi**2)
 
 
-def _panel_edges(alpha: float, grid: RadialGrid, fineness: float) -> Floats:
+def _panel_edges(alpha: float, grid: RadialGrid, fineness: float, detail: float) -> Floats:
     """Panels in log v. They do not move with u, so that their errors cancel between rays."""
     length = min(1.6 / alpha, 2.0) / math.sqrt(fineness)
     inner = np.arange(3.0, -(grid.first + grid.count) * grid.step - 7 - length, -length)
     outer = [edge for edge in (5.0, 8.0, 12.0, 17.0, 24.0, 34.0) if edge * min(alpha, 1) < 25]
-    return np.append(inner[::-1], outer)
+    # Cusps that are not listed get no panels of their own, but short ones.
+    pieces = round(detail**2.2)
+    shorter = inner[inner > -4][1:, None] + length * np.arange(1, pieces) / pieces
+    return np.sort(np.concatenate([inner, shorter.ravel(), outer]))
 
 
 @compiled

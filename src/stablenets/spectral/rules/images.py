@@ -6,6 +6,7 @@ import numpy as np
 
 from stablenets.arguments import Floats
 from stablenets.spectral.frame import ridge_frame
+from stablenets.spectral.inversion.charts import detail_for_scattered
 from stablenets.spectral.measure import SpectralMeasure
 from stablenets.spectral.rules.gaussian import gaussian_rule
 from stablenets.spectral.rules.line import line_rule
@@ -18,9 +19,12 @@ _ATOMS = 2_500
 
 
 def image_by_quadrature(
-    measure: SpectralMeasure, image: Image, fineness: float = 1.0
+    measure: SpectralMeasure, image: Image, fineness: float, scattered: bool
 ) -> tuple[Floats, Floats]:
-    """Atoms and masses with Σ masses_j |t·atoms_j|^α ≈ E |t·φ(f)|^α for every t."""
+    """Atoms and masses with Σ masses_j |t·atoms_j|^α ≈ E |t·φ(f)|^α for every t.
+
+    `scattered` says that the measure's atoms lie anyhow, unlike those that this function returns.
+    """
     alpha = measure.alpha
     if measure.dimension == 1:
         atoms, masses = line_rule(image, measure.scale([[1.0]]), fineness)
@@ -33,7 +37,13 @@ def image_by_quadrature(
     elif alpha == 2:
         atoms, masses = gaussian_rule(image, frame, fineness)
     else:
-        atoms, masses = polar_rule(image, atoms, masses, frame, fineness)
+        detail = detail_for_scattered(alpha, len(atoms)) if scattered else 1.0
+        if len(atoms) > 4 * _ATOMS:
+            atoms, masses = merged_by_direction(
+                alpha, frame.standardised(atoms), masses, 4 * _ATOMS
+            )
+            atoms = frame.restored(atoms)
+        atoms, masses = polar_rule(image, atoms, masses, frame, fineness, detail)
 
     if alpha == 2:
         return ridge_frame(alpha, atoms, masses).restored(np.eye(2)), np.ones(2)

@@ -18,6 +18,7 @@ from stablenets.stable.law import ppf
 
 _HANDOVER = 3.0  # the range of log radii over which this rule takes over
 _PLASTIC = 1.324717957244746  # its inverse powers step a low-discrepancy sequence in the plane
+_STEPS = (1 / _PLASTIC, 1 / _PLASTIC**2, math.sqrt(2))
 _QUANTILES = 2048
 
 
@@ -33,11 +34,13 @@ class Jumps:
     def __init__(
         self, image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
     ) -> None:
-        self._image, self._ridge = image, frame.restored(np.eye(2))[0]
+        self._image, self._frame = image, frame
+        self._farthest = 1e300 / max(frame.length, 1)
         # The relative error of the approximation is about radius^(−α).
         self._start = min(11 / image.alpha, 27) + 2 * math.log(fineness)
         self.takeover = self._start + _HANDOVER
-        self._last = image.last_log_radius(*sorted((frame.width, frame.length)), decay=18)
+        smallest, largest = sorted((frame.width, frame.length))
+        self._last = image.last_log_radius(smallest, largest, decay=18)
         lengths = np.abs(atoms).max(axis=1)
         order = np.argsort(np.arctan2(atoms[:, 1], atoms[:, 0]) % np.pi, kind="stable")
         order = order[lengths[order] > 0]
@@ -53,9 +56,11 @@ class Jumps:
         """Atoms and masses from a quasi-random choice of atom, radius and starting point."""
         alpha, index = self._image.alpha, np.arange(count) + 0.5
         picks = np.searchsorted(self._below, index / count * self._below[-1])
-        fractions, chances = np.outer([1 / _PLASTIC, 1 / _PLASTIC**2], index) % 1
-        quantiles = _middle_quantiles(alpha)[(chances * _QUANTILES).astype(np.intp)]
-        starts = np.outer(quantiles, self._ridge).clip(-1e300, 1e300)
+        sequence = np.outer(index, _STEPS) % 1
+        fractions = sequence[:, 0]
+        # A rough starting point will do, with independent coordinates in the frame.
+        quantiles = _middle_quantiles(alpha)[(sequence[:, 1:] * _QUANTILES).astype(np.intp)]
+        starts = self._frame.restored(quantiles.clip(-self._farthest, self._farthest))
         # One more unit of the range stands for everything beyond the last radius.
         length = max(self._last - self._start, 0)
         log_radii = self._start + fractions * (length + 1)

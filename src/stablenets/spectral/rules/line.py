@@ -76,7 +76,7 @@ def _first_edges(image: Image, sizes: Floats, in_plane: bool, fineness: float) -
     if not in_plane:
         return even
     width = 2 / image.alpha
-    stretched = np.linspace(*np.arcsinh([low / width, high / width]), int(3000 * fineness))
+    stretched = np.linspace(math.asinh(low / width), math.asinh(high / width), int(3000 * fineness))
     return np.union1d(even, width * np.sinh(stretched[1:-1]))
 
 

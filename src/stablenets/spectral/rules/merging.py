@@ -15,6 +15,7 @@ _FINE_FROM = (1023 - 60) << 9
 _COARSE_BINS = _FINE_FROM >> 5
 _BINS = _COARSE_BINS + 59 * 512 + 1
 _WIDE_FROM = _BINS - 3 * 512
+_FORESIGHT = 0.25
 _SWAPPED, _OPPOSED, _DIAGONAL = 1, 2, 4
 
 
@@ -75,7 +76,8 @@ def _costs(
     """How much of a merged atom each bin of a sector deserves.
 
     Merging a mass m over a width w errs by about m·w^α, in the direction across it. The costs
-    even that out, relative to a rough value of ψ in that direction.
+    even that out, relative to a rough value of ψ in that direction. They also follow each bin's
+    part in ψ across the sector's line, which the next layer reads at a finer grain.
     """
     inside = sectors == sector
     opposite = sectors == sector ^ (_SWAPPED if sector & _DIAGONAL else _OPPOSED)
@@ -88,7 +90,11 @@ def _costs(
     # A bin after empty ones must not be merged across them for free.
     widths = widths * np.diff(places[inside], prepend=places[inside][:1] - 1).clip(max=512)
     rough = min(alpha, 1.0)
-    return (masses * powers / exponents * widths**rough) ** (1 / (1 + rough))
+    local = (masses * powers / exponents * widths**rough) ** (1 / (1 + rough))
+    across = (masses * powers / (farther[:1] + beyond + np.finfo(float).tiny) * widths**2) ** (
+        1 / 3
+    )
+    return local + _FORESIGHT * across
 
 
 def _directions(sectors: NDArray[np.intp], offsets: Floats) -> Floats:

@@ -26,12 +26,12 @@ _PROBES = np.array([[1.0, 0], [0, 1], [1, -1], [1, 1]])
 
 
 def polar_rule(
-    image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float
+    image: Image, atoms: Floats, masses: Floats, frame: Frame, fineness: float, detail: float
 ) -> tuple[Floats, Floats]:
     """A pilot finds what each cell between two knots adds to the image; the points follow that."""
     atoms = frame.standardised(atoms)
     jumps = Jumps(image, atoms, masses, frame, fineness)
-    fan = _Fan(image, atoms, masses, frame, jumps, fineness)
+    fan = _Fan(image, atoms, masses, frame, jumps, fineness, detail)
     cells = np.arange(fan.cells)
     *pilot, owners = fan.image(
         cells, np.full(fan.cells, 0.5), np.ones(fan.cells), np.full(fan.cells, _PILOT_STRIDE)
@@ -77,6 +77,7 @@ class _Fan:
         frame: Frame,
         jumps: Jumps,
         fineness: float,
+        detail: float,
     ) -> None:
         from scipy.interpolate import CubicSpline
 
@@ -90,7 +91,7 @@ class _Fan:
         marked = frame.standardised(_PROBES * smallest)
         axis_nearness = 0.1 * min(1, max(smallest / largest, math.exp(-high)), 1 / largest)
         nearness = np.array([axis_nearness, axis_nearness, 0.1, 0.1])
-        charts = tabulate_charts(alpha, atoms, masses, marked, nearness, fineness)
+        charts = tabulate_charts(alpha, atoms, masses, marked, nearness, fineness, detail)
         cubics = [
             CubicSpline(chart.slopes, along_rays(alpha, chart, other, grid, False, fineness)).c
             for chart, other in (charts, charts[::-1])

@@ -50,4 +50,4 @@ class Image:
 
 def ray_offsets(count: int) -> Floats:
     """Radial offsets in [0, 1) that differ from ray to ray, so that errors at cusps average out."""
-    return np.arange(count) * ((math.sqrt(5) - 1) / 2) % 1
+    return np.arange(count, dtype=np.float64) * ((math.sqrt(5) - 1) / 2) % 1
