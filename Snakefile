@@ -1,4 +1,4 @@
-"""Stable behaviour of infinitely wide deep neural networks: figures, tables and studies."""
+# Stable behaviour of infinitely wide deep neural networks: figures, tables and studies.
 
 from snakemake.utils import min_version
 

@@ -40,7 +40,7 @@ validation_repeats: 200  # synthetic fits per α and size
 
 # The studies alone
 study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width and independence studies
-study_networks: 20000  # networks per width there; fewer for deep ones wider than 256
+study_networks: 20000  # networks per width there; fewer for the deep, wide ones
 study_points: [64, 256, 1024, 4096, 16384]  # M in the points study
 study_repeats: 12  # recursions per method and M there
 study_depth: 16  # layers in the depth study and its map

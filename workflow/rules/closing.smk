@@ -1,4 +1,4 @@
-"""The record and the summary of a run. They are no jobs, so a finished run stays finished."""
+# The record and the summary of a run. They are no jobs, so a finished run stays finished.
 
 from urllib.parse import quote
 

@@ -1,4 +1,4 @@
-"""The checked settings, and the helpers that all rules share."""
+# The checked settings, and the helpers that all rules share.
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Figure 1: the finite networks against their limits."""
+# Figure 1: the finite networks against their limits.
 
 FIGURE1_FILES = [
     *figure_paths("figure1", "figure1_difference"),

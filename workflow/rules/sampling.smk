@@ -1,4 +1,4 @@
-"""Draws from the finite networks and from their limits, one α at a time."""
+# Draws from the finite networks and from their limits, one α at a time.
 
 from stablenets.runs.inputs import compared_inputs, load_inputs
 from stablenets.runs.shards import shard_ranges

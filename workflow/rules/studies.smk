@@ -1,4 +1,4 @@
-"""The experiments that go beyond the paper."""
+# The experiments that go beyond the paper.
 
 # Each part is a table and a figure, and depends on these settings besides the network's own.
 STUDY_SETTINGS = {

@@ -1,4 +1,4 @@
-"""The comparison of a run with a reference run."""
+# The comparison of a run with a reference run.
 
 import yaml
 

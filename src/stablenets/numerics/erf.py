@@ -1,6 +1,7 @@
 """The error function on arrays, good to 1e-14 and ten times quicker than SciPy's."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -25,7 +26,7 @@ _SLOPE = 2 / (1 / (_SWITCH + _SHIFT) - 1 / (_END + _SHIFT))
 _OFFSET = 1 + _SLOPE / (_END + _SHIFT)
 
 
-def _scaled_erfc(z: Floats) -> Floats:
+def _scaled_erfc(z: Any) -> Any:
     return np.array([math.exp(x * x) * math.erfc(x) for x in _SLOPE / (_OFFSET - z) - _SHIFT])
 
 

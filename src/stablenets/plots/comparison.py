@@ -12,6 +12,7 @@ from stablenets.plots.style import BLUE, GREY, RED, panel_grid
 
 Panel = Mapping[str, Any]
 
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STYLES: dict[str, dict[str, Any]] = {
     "network": {"color": RED, "linewidth": 0.9},
     "limit": {"color": BLUE, "linewidth": 0.8, "dashes": (3, 1.5)},
@@ -38,6 +39,14 @@ def _draw_outputs(axes: Any, panel: Panel) -> tuple[str, str]:
     return "f(x)", "f(x′)"
 
 
+def _tick_label(tick: float) -> str:
+    """Large and small powers of ten are written as such, which needs less room."""
+    power = np.log10(abs(tick) or 1)
+    if abs(power) < 2.5 or abs(power - round(power)) > 1e-9:
+        return f"{tick:g}".replace("-", "−")
+    return f"{'−' if tick < 0 else ''}10" + str(round(power)).translate(_SUPERSCRIPTS)
+
+
 def _compress(axes: Any, name: str, unit: float, reach: float) -> None:
     """An axis that is linear within `unit` of zero and logarithmic beyond, with five ticks."""
     if not 0 < 2.5 * unit < reach:
@@ -49,7 +58,7 @@ def _compress(axes: Any, name: str, unit: float, reach: float) -> None:
     decades, rests = np.divmod(np.log10(sizes), 1)
     sizes = 10 ** (decades + steps[np.abs(steps - rests[:, None]).argmin(axis=1)])
     ticks = [*-sizes[::-1], 0, *sizes]
-    getattr(axes, f"set_{name}ticks")(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
+    getattr(axes, f"set_{name}ticks")(ticks, [_tick_label(tick) for tick in ticks])
     axes.minorticks_off()
 
 

@@ -21,7 +21,7 @@ _METHODS = {"mc": ("Monte Carlo", ORANGE), "qmc": ("quasi-Monte Carlo", GREEN)}
 def _panels(
     table: pd.DataFrame, row_keys: list[str], across: str, **sharing: Any
 ) -> tuple[Figure, Iterator[tuple[Any, Any, pd.DataFrame]]]:
-    """A row for each value of `row_keys`. Yields each panel's axes, row key and part of the table."""
+    """A row for each value of `row_keys`. Yields each panel's axes, row key and own rows."""
     rows = list(table.groupby(row_keys, sort=False).groups) if row_keys else [()]
     alphas = list(table["alpha"].unique())
     figure, grid = panel_grid(len(rows), len(alphas), 1.65, sharex=True, **sharing)
@@ -71,17 +71,17 @@ def width_figure(table: pd.DataFrame) -> Figure:
 
 def independence_figure(table: pd.DataFrame) -> Figure:
     def direct(axes: Any, curve: pd.DataFrame, colour: str) -> None:
-        clear = curve[curve["direct_correlation"] > curve["direct_noise"]]
+        clear = curve[curve["correlation"] > 2 * curve["direct_noise"]]
         axes.plot(clear["width"], clear["direct_correlation"], "s", mfc="none", ms=6, color=colour)
 
     figure, entries = _against_width(table, "correlation", "correlation of two units", direct)
     square = {"marker": "s", "mfc": "none", "ms": 6, "linestyle": ""}
-    _legend(figure, entries | {"measured on output pairs, where above noise": square})
+    _legend(figure, entries | {"measured on pairs of outputs, where large enough": square})
     return figure
 
 
 def _against_points(table: pd.DataFrame, row_keys: list[str], column: str, name: str) -> Figure:
-    figure, panels = _panels(table, row_keys, "points M", sharey="row")
+    figure, panels = _panels(table, row_keys, "points M")
     for axes, (depth, *projection), part in panels:
         for method, curve in part[part[column] > 0].groupby("method"):
             axes.plot(curve["points"], curve[column], "o-", color=_METHODS[str(method)][1])
@@ -161,14 +161,15 @@ def depth_map_figure(table: pd.DataFrame) -> Figure:
 
 
 def paths_figure(table: pd.DataFrame) -> Figure:
-    figure, panels = _panels(table, ["depth", "source"], "position (x at 0, x′ at 1)")
+    figure, panels = _panels(table, ["depth", "source"], "position (x at 0, x′ at 1)", sharey=True)
     for axes, (depth, source), part in panels:
-        for _, path in part.groupby("draw"):
-            # The level of a path is mostly its bias, which would flatten every other path.
-            start = path["value"].iloc[path["position"].abs().argmin()]
-            colour = RED if source == "network" else BLUE
-            axes.plot(path["position"], path["value"] - start, color=colour, linewidth=0.7)
-        axes.set_ylabel(f"f − f(x)\n{source}, depth {depth}")
+        shades = colormaps["Reds" if source == "network" else "Blues"]
+        for draw, (_, path) in enumerate(part.groupby("draw")):
+            # Levels and sizes are so heavy-tailed that one path would flatten all the others.
+            shape = path["value"] - path["value"].iloc[path["position"].abs().argmin()]
+            colour = shades(1 - 0.2 * draw)
+            axes.plot(path["position"], shape / (shape.abs().max() or 1), color=colour, lw=0.8)
+        axes.set_ylabel(f"{source}, depth {depth}\nf − f(x), rescaled")
     return figure
 
 

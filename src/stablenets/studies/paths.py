@@ -8,7 +8,7 @@ from stablenets.networks.finite import FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.studies.setting import Rows, Setting
 
-_DRAWS = 4
+_DRAWS = 3
 _POINTS = 4_096
 
 

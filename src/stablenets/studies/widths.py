@@ -6,6 +6,7 @@ its outputs given its hidden layers. That is far less noisy than the outputs the
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ from stablenets.networks.limits.recursion import limit_layers
 from stablenets.studies.setting import DIRECTIONS, Rows, Setting
 
 _FREQUENCIES = np.geomspace(0.03, 30, 40)  # values of the limit's exponent
-_FULL_WIDTH = 256  # wider deep networks cost so much that fewer are drawn
+_FULL_WIDTH = 160  # wider deep networks cost so much that fewer are drawn
 _DIRECT_WIDTH = 64  # up to here, dependence is also measured on pairs of output units
-_LEAST_FITTED_WIDTH = 16
+_FITTED_WIDTHS = 4
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ def _curves(
 
 
 def _fitted_rates(rows: list[dict[str, Any]], column: str) -> dict[str, float]:
-    """The powers of n, and of log n, that fit the values which stand clear of their noise."""
-    clear = [row for row in rows if row[column] > row["noise"]]
-    clear = [row for row in clear if row["width"] >= _LEAST_FITTED_WIDTH]
+    """The powers of n, and of log n, over the widest networks that stand clear of the noise."""
+    clear = list(takewhile(lambda row: row[column] > 2 * row["noise"], rows))
+    clear = [row for row in clear if row["width"] > 1][-_FITTED_WIDTHS:]
     if len(clear) < 3:
         return {"rate": np.nan, "log_rate": np.nan}
     widths, values = (np.log([row[name] for row in clear]) for name in ("width", column))
