@@ -1,4 +1,3 @@
 # Snakemake reads this profile by itself.
 rerun-incomplete: true  # an interrupted job starts again
 scheduler: greedy  # no solver process between jobs
-quiet: [rules, host]  # print progress, and not each job's list of files

@@ -7,8 +7,13 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 chmod 755 "$work"
 trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$work"' EXIT
-export PATH="$root/.venv/bin:$PATH" SLURM_CONF="$work/slurm.conf"
-mkdir "$work/state" "$work/spool" "$work/local" "$work/cluster"
+export SLURM_CONF="$work/slurm.conf"
+mkdir "$work/bin" "$work/state" "$work/spool" "$work/local" "$work/cluster"
+
+# The executor drops SLURM_* variables inside a job, so srun needs its config named again.
+printf '#!/bin/sh\nSLURM_CONF=%q exec %q "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$work/bin/srun"
+chmod +x "$work/bin/srun"
+export PATH="$work/bin:$root/.venv/bin:$PATH"
 
 cat >"$SLURM_CONF" <<CONF
 ClusterName=loopback
@@ -46,7 +51,9 @@ timeout 60 srun true || { tail "$work"/*.log; exit 1; }
 
 run() { snakemake --snakefile "$root/Snakefile" "$@"; }
 echo "shard_size: 40000" >"$work/cluster/config.yaml"
-run "$@" --directory "$work/cluster" --profile "$root/profiles/slurm" --slurm-status-command squeue
+run "$@" --directory "$work/cluster" --profile "$root/profiles/slurm" \
+    --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
+    --seconds-between-status-checks 2
 run "$@" --directory "$work/local" --cores all
 
 grep -c JobState=COMPLETED "$work/jobs.txt" | sed 's/$/ jobs ran on Slurm/'

@@ -45,7 +45,7 @@ def test_first_layer_of_the_depth_study():
 
 
 def test_gaussian_inputs_merge_at_the_rate_of_mean_field_theory():
-    """In the ordered phase the difference shrinks by √(2σ_w² E φ′²) a layer; for erf, in closed form."""
+    """In the ordered phase a layer shrinks the difference by √(2σ_w² E φ′²), known for erf."""
     variance = 1.0
     for _ in range(100):
         variance = 2 + 2 * 0.49 * 2 / np.pi * np.arcsin(2 * variance / (1 + 2 * variance))
