@@ -45,7 +45,7 @@ def is_unbounded(data: Observations) -> bool:
 
 
 def has_spike(found: Maximum) -> bool:
-    """Whether about 1% of the values crowd together, or 0.1% tie, far beyond what the law allows."""
+    """Whether 1% of the values crowd together, or 0.1% tie, far more than the law allows."""
     counts = found.likelihood.problem.data.counts
     total = np.cumsum(counts)
     size = max(LEAST_WINDOW, total[-1] / 100)

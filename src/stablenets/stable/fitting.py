@@ -69,7 +69,7 @@ def _maximum(problem: Problem, starts: list[Law]) -> tuple[Maximum, bool]:
     others; then the count says nothing, and the law is fitted to what lies outside the hole.
     """
     censored = maximise(problem, starts)
-    if problem.data.hole is None or not censored.climb.converged:
+    if problem.data.hole is None or problem.data.hole_is_level() or not censored.climb.converged:
         return censored, False
     truncated = maximise(replace(problem, censored=False), [censored.law])
     outside, inside = censored.likelihood.n, problem.data.in_hole
@@ -133,7 +133,7 @@ def fit_summary(
         values = estimate.reported(estimate.law) * units + [0, 0, centre, centre, 0]
         best = dict(zip(NAMES, values.tolist(), strict=True))
         errors = dict(zip(NAMES, (estimate.standard_errors() * units).tolist(), strict=True))
-        interval = estimate.alpha_interval(errors["alpha"])
+        interval = estimate.alpha_interval()
         binning_error = estimate.binning_error()
         status = _status(estimate, pruned, binning_error)
     # Pins come back exactly as they were given.

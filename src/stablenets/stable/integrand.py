@@ -5,7 +5,7 @@ To the right of the S1 origin, at distance y, the law is given by integrals of e
 
     log g = α/(α−1) · log(y cos A · sin ψ / sin αφ) + log(sin δ / (sin ψ cos A)).
 
-g is monotone. The variable t = logit(distance from the end where g is least / L) opens up both ends.
+g is monotone. The variable t = logit(angle from the end where g is least / L) opens up both ends.
 """
 
 import math

@@ -8,6 +8,7 @@ from stablenets.arguments import Floats
 from stablenets.stable.summary import Summary
 
 POPULATED = 4  # values on a level; between two such levels, no other is likely to be missing
+LEVEL_SLACK = 0.2
 HOLE_EVIDENCE = 12  # values within twice the least magnitude; by chance once in 2,000 tensors
 
 
@@ -22,6 +23,19 @@ class Observations:
     rounded: np.ndarray  # where [lower, upper] is a rounding cell, and not the extent of a bin
     hole: tuple[float, float] | None = None  # around zero: values in it are counted, not seen
     in_hole: float = 0.0
+
+    def hole_is_level(self) -> bool:
+        """Whether the hole is one level of a grid, about as densely filled as its neighbours."""
+        if self.hole is None:
+            return False
+        beside = self.rounded & ((self.upper == self.hole[0]) | (self.lower == self.hole[1]))
+        densities = self.counts[beside] / (self.upper - self.lower)[beside]
+        density = self.in_hole / (self.hole[1] - self.hole[0])
+        return len(densities) == 2 and bool(abs(density / densities.mean() - 1) < LEVEL_SLACK)
+
+    def only(self, kept: np.ndarray) -> "Observations":
+        names = ("values", "counts", "lower", "upper", "rounded")
+        return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
     def standardised(self, centre: float, unit: float) -> "Observations":
         values, lower, upper = ((a - centre) / unit for a in (self.values, self.lower, self.upper))
@@ -89,7 +103,4 @@ def observations_of(summary: Summary) -> Observations:
         kept &= outer > inner[nearest]  # a threshold has cut through this level's cell
     left, right = seen.upper[kept & (seen.values < 0)], seen.lower[kept & (seen.values > 0)]
     hole = (left[-1] if len(left) else -right[0], right[0] if len(right) else -left[-1])
-    arrays = (seen.values, seen.counts, seen.lower, seen.upper, seen.rounded)
-    values, counts, lower, upper, rounded = (array[kept] for array in arrays)
-    in_hole = summary.zeros + seen.counts[~kept].sum()
-    return Observations(values, counts, lower, upper, rounded, hole, in_hole)
+    return replace(seen.only(kept), hole=hole, in_hole=summary.zeros + seen.counts[~kept].sum())

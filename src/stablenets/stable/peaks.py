@@ -1,4 +1,4 @@
-"""At small α the likelihood peaks wherever the location meets a value. This finds the best peaks."""
+"""At small α the likelihood peaks wherever the location meets a value. This finds the best."""
 
 import math
 

@@ -11,10 +11,11 @@ from stablenets.stable.integral import LOG_PDF
 from stablenets.stable.likelihood import COARSE, FINE, Law, Likelihood
 from stablenets.stable.newton import climb
 from stablenets.stable.parameters import LEAST_ALPHA
-from stablenets.stable.search import Maximum
+from stablenets.stable.search import Maximum, ascend
 
 Z_95 = 1.959963984540054
 ON_BOUND = 0.03  # standard errors of the folded coordinate: a log-likelihood of 5e-4
+FEW_FOR_A_PEAK = 30_000  # values
 NAMES = ("alpha", "beta", "loc", "loc_s0", "scale")
 
 
@@ -39,6 +40,13 @@ class Estimate:
             self.law = self.law._replace(alpha=2.0 if self.law.alpha > 1 else LEAST_ALPHA)
         if self.law.alpha == 2 and free[1]:  # β has no effect
             self.law, self.on_bound[1] = self.law._replace(beta=0.0), True
+        # A sharp peak on one of few values is far narrower than the true uncertainty.
+        self.on_a_value = (
+            free[2]
+            and self.law.s1
+            and self.likelihood.n < FEW_FOR_A_PEAK
+            and not self.problem.data.rounded.any()
+        )
         self.inner = ~self.on_bound[index]
         information = information[np.ix_(self.inner, self.inner)]
         try:
@@ -63,6 +71,11 @@ class Estimate:
     def standard_errors(self) -> Floats:
         """From the observed information: 0 for a pinned parameter, NaN for one on a bound."""
         errors = np.sqrt(((self.jacobian @ self.covariance) * self.jacobian).sum(axis=1))
+        if self.on_a_value:
+            # In simulations the true location is among so many nearest values 19 times in 20.
+            neighbours = int(8 + 0.55 * math.sqrt(self.likelihood.n))
+            distances = np.sort(np.abs(self.problem.data.values - self.law.loc))
+            errors[2:4] = np.maximum(errors[2:4], distances[:neighbours][-1] / Z_95)
         errors[:2][self.on_bound[:2]] = np.nan
         return errors
 
@@ -88,17 +101,30 @@ class Estimate:
         before, at, after = (self.jacobian[0] @ self.covariance @ scores).reshape(3, -1)
         return float((weights * np.abs(before - 2 * at + after)).sum() / probe**2 / 2)
 
-    def alpha_interval(self, error: float) -> tuple[float, float]:
+    def alpha_interval(self) -> tuple[float, float]:
         """95%: by the profile likelihood, or ± 1.96 errors where the two agree."""
-        alpha, n = self.law.alpha, self.likelihood.n
+        alpha, n, error = self.law.alpha, self.likelihood.n, self.standard_errors()[0]
         if not self.problem.free[0]:
             return alpha, alpha
         if not self.found.climb.converged:
             return math.nan, math.nan
         if n >= 500 and not self.on_bound.any() and 6 * error < min(2 - alpha, alpha - LEAST_ALPHA):
-            return alpha - Z_95 * error, alpha + Z_95 * error
-        guess = Z_95 * error if error > 0 else 4 / n**0.75
-        return self._profile_end(LEAST_ALPHA, guess), self._profile_end(2.0, guess)
+            low, high = alpha - Z_95 * error, alpha + Z_95 * error
+        else:
+            guess = Z_95 * error if error > 0 else 4 / n**0.75
+            low, high = self._profile_end(LEAST_ALPHA, guess), self._profile_end(2.0, guess)
+        if self.on_a_value:
+            high = max(high, self._without_peak().alpha_interval()[1])
+        return float(low), float(high)
+
+    def _without_peak(self) -> "Estimate":
+        """The fit at this location, less the value under the peak, which pulls α down."""
+        data = self.problem.data
+        others = np.arange(len(data.values)) != np.abs(data.values - self.law.loc).argmin()
+        free = self.problem.free & (np.arange(4) != 2)
+        problem = replace(self.problem, data=data.only(others), free=free)
+        start = self.law._replace(alpha=self.law.alpha + 0.03)
+        return Estimate(ascend(problem, start, COARSE, 1e-3))
 
     def _profile_end(self, bound: float, distance: float) -> float:
         """Towards `bound`, the α at which the best log-likelihood has dropped by 1.96² / 2."""
