@@ -1,7 +1,6 @@
-# For --sdm conda. `make pins` writes the list below; environment.post-deploy.sh adds the core.
+# For --sdm conda. `make pins` writes the list below, and common.smk adds the core.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

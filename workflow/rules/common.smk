@@ -1,19 +1,24 @@
 # The checked settings, and the helpers that all rules share.
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from stablenets.runs.config import ConfigError, resolve_config
-from stablenets.sources import PACKAGE, imported_sources
+from stablenets.sources import PACKAGE, PIPELINE, imported_sources
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 
 # Snakemake limits BLAS to a job's threads, but not Numba. Scripts ask for their threads by name.
 os.environ["NUMBA_NUM_THREADS"] = "1"
-# For envs/environment.post-deploy.sh, which lets the conda environment import this very core.
-os.environ["STABLENETS_CORE"] = str(PACKAGE)
+# Jobs in a conda environment see Snakemake's own site-packages, but not a checkout's core.
+with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+if with_conda and not PIPELINE.is_relative_to(PACKAGE):
+    shell.prefix(f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(PACKAGE.parent))}; ")
 
 # A config.yaml in the working folder overrides the defaults; --configfile and --config follow.
 config_files = [*Path().glob("config.yaml"), *workflow.overwrite_configfiles]
