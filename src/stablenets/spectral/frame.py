@@ -64,8 +64,10 @@ def _uncorrelated_frame(atoms: Floats, masses: Floats) -> Frame:
     if length == 0:
         return Frame(major, 0.0, 0.0, 0.0)
     leverage = masses * (atoms[:, major] / length)
-    slope = 0.0
-    for _ in range(2):  # the second pass removes the rounding of the first
+    # As a correction to the leading atom's slope, the regression is exact for a law on a line.
+    leading = atoms[np.argmax(leverage * (atoms[:, major] / length))]
+    slope = float(leading[1 - major] / leading[major])
+    for _ in range(2):
         slope += float((leverage * _across(atoms, major, slope)).sum() / length)
     return Frame(major, slope, length, _width(2.0, atoms, masses, major, slope))
 

@@ -71,7 +71,12 @@ class SpectralMeasure:
     def sample(self, size: int, rng: Seed = None, threads: int | None = None) -> Floats:
         """Exact draws, of shape (size, k)."""
         size = whole_number("size", size, 0, MAX_SAMPLED // self.dimension)
-        return stable_sums(self.alpha, self.atoms, self.masses, size, generator(rng), threads)
+        # Powers of two are exact, and keep |atom|^α within range.
+        powers = np.frexp(np.abs(self.atoms).max(axis=0))[1] * (self.alpha > 1)
+        atoms = np.ldexp(self.atoms, -powers)
+        draws = stable_sums(self.alpha, atoms, self.masses, size, generator(rng), threads)
+        with np.errstate(over="ignore"):
+            return np.ldexp(draws, powers, out=draws)
 
     def scale(self, t: ArrayLike) -> Floats:
         """ψ(t)^(1/α): t·f has the law St(α, scale(t))."""
@@ -91,8 +96,8 @@ class SpectralMeasure:
         """An estimate of the absolute error of `scale(t)`, computed only when it is asked for.
 
         For "mc" and "qmc" it is one standard error: the spread over independent reruns of the
-        whole recursion. For "quadrature" it is meant as a bound: it comes from the change under
-        coarser rules. For "exact" it is zero.
+        whole recursion. For "quadrature" it is meant as a bound: twice the largest change under
+        three coarser rules. For "exact" it is zero.
         """
         directions = self._vectors("t", t)
         if self.error is None:

@@ -21,7 +21,7 @@ from stablenets.spectral.measure import SpectralMeasure
 
 _RANDOM_RERUNS = 16
 _FINENESS = (1.0, 0.7, 0.55, 0.4)  # of the quadrature in each run
-_ROUNDING = 1e-11  # the relative error of the scalar density, which all runs share
+_SHARED_ERROR = 1e-10  # relative: that of the scalar density, which no rerun can show
 
 
 def limit_layers(
@@ -94,7 +94,7 @@ class _Recursion:
         runs = [result, *self._reruns(layer)]
         scales = np.array([self.for_all_inputs(measure).scale(t) for measure in runs])
         if self.method == "quadrature":
-            return np.abs(scales - scales[0]).max(axis=0) + _ROUNDING * scales[0]
+            return 2 * np.abs(scales - scales[0]).max(axis=0) + _SHARED_ERROR * scales[0]
         unit = np.maximum(scales.max(axis=0), np.finfo(float).tiny)
         return unit * (scales / unit).std(axis=0, ddof=1)
 

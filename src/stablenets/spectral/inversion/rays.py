@@ -16,7 +16,7 @@ import numpy as np
 
 from stablenets.arguments import Floats
 from stablenets.numerics.compiling import compiled
-from stablenets.spectral.inversion.charts import EDGE, Chart
+from stablenets.spectral.inversion.charts import EDGE, Chart, subdivided
 from stablenets.spectral.inversion.kernels import SPLINE, SUPPORT, grid_step, radial_kernel
 
 
@@ -78,10 +78,11 @@ def _panel_edges(alpha: float, grid: RadialGrid, fineness: float, detail: float)
     length = min(1.6 / alpha, 2.0) / math.sqrt(fineness)
     inner = np.arange(3.0, -(grid.first + grid.count) * grid.step - 7 - length, -length)
     outer = [edge for edge in (5.0, 8.0, 12.0, 17.0, 24.0, 34.0) if edge * min(alpha, 1) < 25]
-    # Cusps that are not listed get no panels of their own, but short ones.
-    pieces = round(detail**2.2)
-    shorter = inner[inner > -4][1:, None] + length * np.arange(1, pieces) / pieces
-    return np.sort(np.concatenate([inner, shorter.ravel(), outer]))
+    edges = np.append(inner[::-1], outer)
+    # Cusps that are not listed get no panels of their own, but short ones. Most lie near v = 1.
+    middles = (edges[1:] + edges[:-1]) / 2
+    wanted = detail * np.diff(edges) / length * np.exp(-np.abs(middles) / 3)
+    return subdivided(edges, np.rint(wanted).clip(min=1))
 
 
 @compiled
@@ -184,8 +185,8 @@ def _place_nodes(u: float, cusps: Floats, edges: Floats, breaks: Floats, nodes: 
     count, edge, low = 0, 1, edges[0]
     for piece in range(found + 1):
         high = breaks[piece]
-        margin = min((high - low) / 2, 0.4 * (edges[1] - edges[0]))
-        start, end = low + margin * (piece > 0), high - margin * (piece < found)
+        start = low + min((high - low) / 2, _margin(edges, low)) * (piece > 0)
+        end = high - min((high - low) / 2, _margin(edges, high)) * (piece < found)
         count = _add_panel(nodes, count, _CUSPED, low, start)
         while start < end:
             while edges[edge] <= start:
@@ -196,6 +197,13 @@ def _place_nodes(u: float, cusps: Floats, edges: Floats, breaks: Floats, nodes: 
         count = _add_panel(nodes, count, _CUSPED, high, end)
         low = high
     return count
+
+
+@compiled
+def _margin(edges: Floats, at: float) -> float:
+    """The length of the crowded panel beside a cusp."""
+    panel = _locate(edges, len(edges) // 2, min(at, edges[-2]))
+    return 0.4 * min(edges[panel + 1] - edges[panel], edges[1] - edges[0])
 
 
 @compiled
