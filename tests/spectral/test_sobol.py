@@ -48,3 +48,9 @@ def test_whitening_finds_the_rank_and_keeps_a_thin_direction():
     coordinates, root = whitened(rows, weights)
     assert coordinates.T * weights @ coordinates == pytest.approx(np.eye(2), abs=1e-6)
     assert coordinates @ root @ [-1, 1, 0, 0] == pytest.approx(1e-9 * second, abs=1e-15)
+
+
+@pytest.mark.parametrize("alpha", [0.1, 1, 1.999])
+def test_points_on_a_line_fall_one_in_each_equal_share(alpha):
+    points = sobol_points(SpectralMeasure(alpha, [[1]]), 4096, np.random.default_rng(0))
+    assert np.floor(np.sort(cdf(points[:, 0], alpha)) * 4096).tolist() == list(range(4096))

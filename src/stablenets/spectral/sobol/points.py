@@ -1,9 +1,11 @@
 """Scrambled Sobol points mapped to a stable law."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, logit, ndtri
 
 from stablenets.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
@@ -33,7 +35,7 @@ def sobol_points(measure: SpectralMeasure, count: int, rng: np.random.Generator)
         terms = measure.scale([[1.0]])[None] if k == 1 else atoms * masses[:, None] ** (1 / alpha)
         unit = np.abs(terms).max()
         if len(terms) == 1:
-            quantiles = ppf(_uniforms(count, 1, rng), alpha)
+            quantiles = _from_signed_tails(alpha, 2 * _uniforms(count, 1, rng) - 1)
         else:
             quantiles = _stable_pairs(alpha, _uniforms(count, 3, rng))
         with np.errstate(over="ignore"):
@@ -53,8 +55,22 @@ def _stable_pairs(alpha: float, uniforms: Floats) -> Floats:
     side, along = np.divmod(2 * uniforms[:, :1], 1)
     along, ones = 2 * along - 1, np.ones_like(along)
     rim = np.where(side == 0, np.hstack([ones, along]), np.hstack([-along, ones]))
-    signs = np.sign(rim) * np.where(uniforms[:, 2:] < 0.5, 1, -1)
-    return signs * ppf(np.abs(rim) * np.sqrt(uniforms[:, 1:2]) / 2, alpha)
+    signs = np.where(uniforms[:, 2:] < 0.5, 1, -1)
+    return _from_signed_tails(alpha, signs * rim * np.sqrt(uniforms[:, 1:2]))
+
+
+def _from_signed_tails(alpha: float, tails: Floats) -> Floats:
+    """The s with the sign of `tails` and P(|S| > |s|) = |tails|."""
+    return np.sign(tails) * np.exp(_log_size_spline(alpha)(logit(np.abs(tails))))
+
+
+@lru_cache(maxsize=32)
+def _log_size_spline(alpha: float) -> Callable[[Floats], Floats]:
+    """log |s| against the logit of its tail, which is nearly straight; far quicker than `ppf`."""
+    from scipy.interpolate import CubicSpline
+
+    logits = np.arange(-34, 22, 0.08)  # all that Sobol's points reach
+    return CubicSpline(logits, np.log(-ppf(expit(logits) / 2, alpha)))
 
 
 def _uniforms(count: int, dimensions: int, rng: np.random.Generator) -> Floats:
