@@ -4,8 +4,8 @@ import math
 
 import mpmath as mp
 import numpy as np
-
 from stable.exact_law import by_zolotarev
+
 from stablenets.stable.law import ppf
 
 

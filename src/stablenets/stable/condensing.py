@@ -31,14 +31,16 @@ def _lanczos(s: Floats, weights: Floats, edges: NDArray[np.int64], matrices: Flo
                 previous[i], current[i] = current[i], following
 
 
-def condense(s: Floats, weights: Floats, width: float, order: int) -> tuple[Floats, Floats]:
-    """Nodes and weights that sum polynomials of degree 2·order − 1 on each panel exactly.
+def panel_of(s: Floats, width: float) -> NDArray[np.int64]:
+    """Panels are `width` wide near s = 0, and widen in proportion to |s| beyond 3."""
+    return np.floor(3 * np.arcsinh(s / 3) / width).astype(np.int64)
 
-    `s` ascends. Panels are `width` wide near s = 0, and widen in proportion to |s| beyond 3.
-    """
+
+def condense(s: Floats, weights: Floats, width: float, order: int) -> tuple[Floats, Floats]:
+    """Nodes and weights that sum polynomials of degree 2·order − 1 on each panel. `s` ascends."""
     if len(s) == 0:
         return s, weights
-    reach = int(3 * np.arcsinh(max(-s[0], s[-1]) / 3) / width) + 1
+    reach = int(panel_of(max(-s[0], s[-1]), width)) + 1
     borders = 3 * np.sinh(np.arange(-reach, reach + 1) * width / 3)
     edges = np.unique(np.r_[0, np.searchsorted(s, borders), len(s)])
     matrices = np.zeros((len(edges) - 1, order, order))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stablenets.arguments import Floats
-from stablenets.stable.condensing import condense
+from stablenets.stable.condensing import condense, panel_of
 from stablenets.stable.integral import LOG_CDF, LOG_PDF, LOG_SF, log_law
 from stablenets.stable.observations import Observations
 from stablenets.stable.parameters import LEAST_ALPHA, s0_shift
@@ -79,10 +79,9 @@ class Likelihood:
         self.centre, self.width = problem.focus(about)
         distance = data.values - self.centre
         cell = data.rounded & (data.upper - data.lower > WIDE_CELL * (abs(distance) + self.width))
-        nodes, self.weights = condense(
-            np.arcsinh(distance[~cell] / self.width), data.counts[~cell], *rule
-        )
-        self.nodes = self.centre + self.width * np.sinh(nodes)
+        self.rule = rule
+        self.sample = np.arcsinh(distance[~cell] / self.width), data.counts[~cell]
+        self.nodes, self.weights = condense(*self.sample, *rule)
         ends = np.r_[data.lower[cell], data.upper[cell], data.hole or ()]
         self.edges, self.edge_of_end = np.unique(ends, return_inverse=True)
         self.cell_counts, self.n = data.counts[cell], float(data.counts.sum())
@@ -123,8 +122,22 @@ class Likelihood:
         logs[LOG_PDF] -= np.log(scale)
         return logs
 
+    def _terms(self, points: Floats, nodes: Floats, weights: Floats) -> Floats:
+        return (
+            self.logs(points, self.centre + self.width * np.sinh(nodes), False)[LOG_PDF] * weights
+        )
+
+    def rule_error(self, point: Floats) -> float:
+        """How much the log-likelihood changes on halving the panels, summed over them in size."""
+        width, order = self.rule
+        finer, weights = condense(*self.sample, width / 2, order)
+        nodes = np.r_[self.nodes, finer]
+        terms = self._terms(point[None], nodes, np.r_[self.weights, -weights])[0]
+        panels = np.unique(panel_of(nodes, width), return_inverse=True)[1]
+        return float(np.abs(np.bincount(panels, terms)).sum())
+
     def __call__(self, points: Floats) -> Floats:
-        total = (self.logs(points, self.nodes, False)[LOG_PDF] * self.weights).sum(axis=1)
+        total = self._terms(points, self.nodes, self.weights).sum(axis=1)
         if len(self.edges) == 0:
             return total
         cells, ends = len(self.cell_counts), self.logs(points, self.edges, True)

@@ -1,7 +1,7 @@
 """The search for the greatest likelihood: starts, Newton climbs, and the rival maxima."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from stablenets.stable.newton import Climb, climb
 from stablenets.stable.peaks import peak_starts
 
 MOST_PLACEMENTS = 100
+MOST_HALVINGS = 7
+RULE_ERROR = 1e-4  # times √n; it moves the estimates by about 0.01 standard errors or less
 COLLAPSED = 1e-8  # a scale, relative to the spread of the data
 FEW_STRAYS = 10  # values beyond the S1 location; a law with no such side may be better
 SMALL_SAMPLE = 200  # its likelihood may have several maxima in α and β
@@ -42,7 +44,16 @@ def _value(problem: Problem, law: Law) -> float:
 
 
 def _summit(problem: Problem, law: Law) -> Maximum:
-    return ascend(problem, ascend(problem, law, COARSE, 0.02).law, FINE, 1e-4)
+    """`ascend` on ever finer nodes, until they sum the likelihood as the values themselves do."""
+    n, (width, order) = problem.data.counts.sum(), FINE
+    found = ascend(problem, law, COARSE, 0.02)
+    for halvings in range(MOST_HALVINGS + 1):
+        found = ascend(problem, found.law, (width / 2**halvings, order), min(1e-4, 1e-9 * n))
+        if not found.climb.converged:
+            return found
+        if found.likelihood.rule_error(found.climb.point) < RULE_ERROR * math.sqrt(n):
+            return found
+    return replace(found, climb=replace(found.climb, converged=False))
 
 
 def _inside_support(problem: Problem, law: Law) -> Law:

@@ -8,7 +8,7 @@ import numpy as np
 from stablenets.arguments import Floats
 from stablenets.stable.condensing import condense
 from stablenets.stable.integral import LOG_PDF
-from stablenets.stable.likelihood import COARSE, FINE, Law, Likelihood
+from stablenets.stable.likelihood import COARSE, Law, Likelihood
 from stablenets.stable.newton import climb
 from stablenets.stable.parameters import LEAST_ALPHA
 from stablenets.stable.search import Maximum, ascend
@@ -132,7 +132,9 @@ class Estimate:
         if room == 0:
             return bound
         problem = replace(self.problem, free=self.problem.free & (np.arange(4) > 0))
-        f = Likelihood(problem, self.law, COARSE if self.likelihood.n < 5000 else FINE)
+        f = Likelihood(problem, self.law, COARSE)
+        if not f.rule_error(f.start) < 0.1:
+            f = Likelihood(problem, self.law, self.likelihood.rule)
         point, top = f.start, f(f.start[None])[0]
         inside, outside = (0.0, 0.0), (room, math.inf)  # distances, and the root of twice the drop
         distance = min(distance, room)
