@@ -7,8 +7,8 @@ import time
 
 import huggingface_hub
 import pytest
-from checkpoints.mock_hub import COMMIT, serving
 from huggingface_hub import constants
+from mock_hub import COMMIT, serving
 
 from stablenets.checkpoints import hub
 from stablenets.checkpoints.models import Model

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from checkpoints.mock_hub import serving
+from mock_hub import serving
 from safetensors.numpy import save
 
 from stablenets.runs.tables import read_table
