@@ -5,10 +5,11 @@ import numpy as np
 from stablenets.arguments import Floats
 from stablenets.numerics.compiling import compiled
 
-_NEGLIGIBLE = 1e-13  # a residual this small beside its column is rounding
+_ROUNDING = 1e-13  # a residual this small beside its column is rounding
+_FAINT = 1e-7  # rounding would show in shares that depend on smaller residuals
 
 
-def whitened(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def whitened(rows: Floats, weights: Floats, negligible: float = _ROUNDING) -> tuple[Floats, Floats]:
     """`coordinates` and `root` with rows = coordinates·root and Σ weights_j c_j c_jᵀ = I.
 
     The largest coordinates come first, and there are as many as the rank.
@@ -18,7 +19,7 @@ def whitened(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
     sizes = np.maximum(np.abs(columns).max(axis=1), np.finfo(float).tiny)
     columns /= sizes[:, None]
     basis, root = np.empty((min(rows.shape), len(rows))), np.zeros((min(rows.shape), len(sizes)))
-    rank = _gram_schmidt(columns, basis, root)
+    rank = _gram_schmidt(columns, negligible, basis, root)
     return basis[:rank].T / factors[:, None], root[:rank] * sizes
 
 
@@ -27,21 +28,21 @@ def lewis_shares(alpha: float, directions: Floats, masses: Floats) -> Floats:
     squares = np.ones(len(masses))
     for _ in range(10 if directions.shape[1] <= 16 else 3):
         weights = masses * squares ** (alpha / 2 - 1)
-        squares = (whitened(directions, weights / weights.max())[0] ** 2).sum(axis=1)
+        squares = (whitened(directions, weights / weights.max(), _FAINT)[0] ** 2).sum(axis=1)
         squares = np.maximum(squares / squares.max(), 1e-100)
     shares = masses * squares ** (alpha / 2)
     return shares / shares.sum()
 
 
 @compiled
-def _gram_schmidt(columns: Floats, basis: Floats, root: Floats) -> int:
+def _gram_schmidt(columns: Floats, negligible: float, basis: Floats, root: Floats) -> int:
     """With pivoting, and without BLAS, whose sums depend on the number of threads."""
     left = np.empty(len(columns))
     for c in range(len(columns)):
         left[c] = dot(columns[c], columns[c])
     whole = left + 1e-300
     for rank in range(len(basis)):
-        pivot, best = -1, _NEGLIGIBLE**2
+        pivot, best = -1, negligible**2
         for c in range(len(columns)):
             # The margin keeps rounding from choosing between columns that tie.
             if left[c] / whole[c] > 1.001 * best:
@@ -52,7 +53,7 @@ def _gram_schmidt(columns: Floats, basis: Floats, root: Floats) -> int:
         for j in range(len(unit)):
             unit[j] = columns[pivot, j] / np.sqrt(left[pivot])
         for c in range(len(columns)):
-            if left[c] > _NEGLIGIBLE**2 * whole[c]:
+            if left[c] > negligible**2 * whole[c]:
                 column = columns[c]
                 root[rank, c] = overlap = dot(unit, column)
                 for j in range(len(unit)):

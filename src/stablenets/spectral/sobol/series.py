@@ -20,6 +20,7 @@ from stablenets.spectral.sobol.leverage import dot, lewis_shares, whitened
 from stablenets.spectral.tails import tail_constant
 
 _TICKETS_PER_ATOM = 16
+_ANGLES = 1 << 14
 _LOG_LARGEST = 680.0
 # What each Sobol coordinate decides, the most telling first.
 _MAIN = (0, 3, 8, 11)
@@ -49,8 +50,9 @@ class Series:
             self._directions, np.exp(log_variances - log_variances.max())
         )
         self._main = np.ascontiguousarray(coordinates[:, : len(_MAIN)].T)
-        # In order of angle, close uniforms pick close atoms.
-        order = np.argsort(np.arctan2(self._main[:2][-1], self._main[0]) % np.pi, kind="stable")
+        # In order of angle, close uniforms pick close atoms. It is coarse, for the same reason.
+        angles = np.arctan2(self._main[:2][-1], self._main[0]) / np.pi
+        order = np.argsort(np.rint(angles * _ANGLES) % _ANGLES, kind="stable")
         self._owners = np.repeat(order.astype(np.int32), tickets[order].astype(np.intp))
 
     def points(self, uniforms: Floats, rng: np.random.Generator) -> Floats:
