@@ -9,8 +9,12 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/networks.smk"
 include: "workflow/rules/sampling.smk"
 include: "workflow/rules/comparison.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/fetching.smk"
+include: "workflow/rules/validation.smk"
 include: "workflow/rules/weights.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/verification.smk"

@@ -1,6 +1,7 @@
 """The `stablenets` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             init.run()
         else:
             fit.run(arguments)
+    except BrokenPipeError:  # as under `| head`
+        os._exit(0)
     except (ValueError, OSError, ImportError) as error:
         sys.exit(f"stablenets {words[0]}: {error}")
     except KeyboardInterrupt:

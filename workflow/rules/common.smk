@@ -12,9 +12,10 @@ from stablenets.sources import PACKAGE, PIPELINE, imported_sources
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
+MAKES = "{rule} makes {output[0]}"  # shown in place of a job's long list of source files
 
 # Snakemake limits BLAS to a job's threads, but not Numba. Scripts ask for their threads by name.
-os.environ["NUMBA_NUM_THREADS"] = "1"
+os.environ.update(NUMBA_NUM_THREADS="1")
 # Jobs in a conda environment see Snakemake's own site-packages, but not a checkout's core.
 with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 if with_conda and not PIPELINE.is_relative_to(PACKAGE):
@@ -58,8 +59,10 @@ def captioned(path, caption, category):
     )
 
 
-def figure_paths(*names):
-    return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("pdf", "png")]
+def result_paths(figures, tables):
+    """The files that a named target asks for."""
+    pictures = [f"{OUT}/figures/{name}.{kind}" for name in figures for kind in ("pdf", "png")]
+    return pictures + [f"{OUT}/tables/{name}.csv" for name in tables]
 
 
 def figure_files(name, category):

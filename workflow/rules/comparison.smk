@@ -1,21 +1,10 @@
 # Figure 1: the finite networks against their limits.
 
-FIGURE1_FILES = [
-    *figure_paths("figure1", "figure1_difference"),
-    f"{OUT}/tables/agreement.csv",
-]
-PANELS = [(alpha, depth) for depth in settings["depths"] for alpha in settings["alphas"]]
-
-
-def for_panels(name):
-    """A file for each panel, in reading order."""
-    return [f"{SAMPLES}/{name}".format(alpha=alpha, depth=depth) for alpha, depth in PANELS]
-
 
 rule figure1:
     """The networks against their limits, as contours and as distances."""
     input:
-        FIGURE1_FILES,
+        result_paths(figures=["figure1", "figure1_difference"], tables=["agreement"]),
 
 
 rule measure_agreement:
@@ -38,6 +27,8 @@ rule measure_agreement:
     params:
         panels=PANELS,
         compared=COMPARED,
+    message:
+        MAKES
     script:
         "../../scripts/measure_agreement.py"
 
@@ -61,6 +52,8 @@ rule trace_contours:
     params:
         **chosen("contour_levels"),
         compared=COMPARED,
+    message:
+        MAKES
     script:
         "../../scripts/trace_contours.py"
 
@@ -85,6 +78,8 @@ rule draw_figure1:
         method=settings["spectral_method"],
         points=settings["spectral_points"],
         views=["outputs"],
+    message:
+        MAKES
     script:
         "../../scripts/draw_comparison.py"
 

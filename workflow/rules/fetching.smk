@@ -24,6 +24,8 @@ rule fetch_model:
         model=lambda wildcards: asdict(MODEL_OF[wildcards.slug]),
         local_files=lambda wildcards: local_files(wildcards.slug),
         attempt=lambda wildcards: fetch_attempt(wildcards.slug),
+    message:
+        MAKES
     script:
         "../../scripts/fetch_model.py"
 
@@ -47,5 +49,7 @@ rule check_models:
         runtime=5,
     params:
         **chosen("strict"),
+    message:
+        MAKES
     script:
         "../../scripts/check_models.py"

@@ -1,21 +1,6 @@
 # Draws from the finite networks and from their limits, one α at a time.
 
-from stablenets.runs.inputs import compared_inputs, load_inputs
 from stablenets.runs.shards import shard_ranges
-
-INPUTS_SHAPE = load_inputs(settings["inputs"]).shape
-INPUTS_FILE = [settings["inputs"]] if isinstance(settings["inputs"], str) else []
-COMPARED = compared_inputs(settings["pair"], INPUTS_SHAPE[0])
-ARCHITECTURE = chosen("sigma_w", "sigma_b", "activation")
-DEPTHS = sorted(settings["depths"])
-
-SAMPLES = f"{OUT}/samples/alpha={{alpha}}"
-NETWORK_SAMPLES = [f"{SAMPLES}/network_depth={depth}.npy" for depth in DEPTHS]
-LIMIT_SAMPLES = [f"{SAMPLES}/limit_depth={depth}.npy" for depth in DEPTHS]
-
-
-def alpha_of(wildcards):
-    return float(wildcards.alpha)
 
 
 rule sample_shard:
@@ -40,6 +25,8 @@ rule sample_shard:
         architecture=ARCHITECTURE,
         alpha=alpha_of,
         depths=DEPTHS,
+    message:
+        MAKES
     script:
         "../../scripts/sample_shard.py"
 
@@ -64,6 +51,8 @@ rule merge_shards:
         runtime=30,
     params:
         shape=(settings["samples"], INPUTS_SHAPE[0]),
+    message:
+        MAKES
     script:
         "../../scripts/merge_shards.py"
 
@@ -91,6 +80,8 @@ rule recursion:
         rows=None,
         method=settings["spectral_method"],
         points=settings["spectral_points"],
+    message:
+        MAKES
     script:
         "../../scripts/recursion.py"
 
@@ -126,5 +117,7 @@ rule sample_limit:
     params:
         **chosen("seed", "samples"),
         depths=DEPTHS,
+    message:
+        MAKES
     script:
         "../../scripts/sample_limit.py"

@@ -18,17 +18,16 @@ STUDY_PARTS = {
     "paths": ["paths"],
     "contours": ["contours"],
 }
-
-
-def study_files(study):
-    names = [f"study_{part}" for part in STUDY_PARTS[study]]
-    return [*figure_paths(*names), *(f"{OUT}/tables/{name}.csv" for name in names)]
+STUDY_FILES = {
+    study: [result_paths(figures=[f"study_{part}"], tables=[f"study_{part}"]) for part in parts]
+    for study, parts in STUDY_PARTS.items()
+}
 
 
 rule studies:
     """All six studies. Each is also a target of its own, such as study_width."""
     input:
-        [study_files(study) for study in STUDY_PARTS],
+        list(STUDY_FILES.values()),
 
 
 for study in STUDY_PARTS:
@@ -37,7 +36,7 @@ for study in STUDY_PARTS:
         name:
             f"study_{study}"
         input:
-            study_files(study),
+            STUDY_FILES[study],
 
 
 rule measure_study:
@@ -63,6 +62,8 @@ rule measure_study:
             "compared": COMPARED,
         },
         own=lambda wildcards: chosen(*STUDY_SETTINGS[wildcards.part]),
+    message:
+        MAKES
     script:
         "../../scripts/study_{wildcards.part}.py"
 
@@ -90,6 +91,8 @@ for part in STUDY_SETTINGS:
             runtime=10,
         params:
             **chosen("map_alphas" if part == "depth_map" else "alphas"),
+        message:
+            MAKES
         script:
             "../../scripts/join_tables.py"
 
@@ -111,6 +114,8 @@ for part in STUDY_SETTINGS:
             runtime=10,
         params:
             part=part,
+        message:
+            MAKES
         script:
             "../../scripts/draw_study.py"
 
@@ -136,6 +141,8 @@ rule trace_exact_contours:
         **chosen("contour_levels"),
         panels=PANELS,
         compared=COMPARED,
+    message:
+        MAKES
     script:
         "../../scripts/trace_exact_contours.py"
 

@@ -1,7 +1,5 @@
 # The fit, tried on synthetic data whose law is known.
 
-VALIDATION_ALPHAS = [float(alpha) for alpha in settings["validation_alphas"]]
-
 
 rule validate_fit:
     """Fit many synthetic samples of one α."""
@@ -19,7 +17,9 @@ rule validate_fit:
         runtime=120,
     params:
         **chosen("seed", "validation_sizes", "validation_repeats"),
-        alpha=lambda wildcards: float(wildcards.alpha),
+        alpha=alpha_of,
+    message:
+        MAKES
     script:
         "../../scripts/validate_fit.py"
 
@@ -27,8 +27,11 @@ rule validate_fit:
 rule tabulate_validation:
     """Join the validation of each α."""
     input:
-        tables=[f"{OUT}/data/validation/alpha={alpha}.csv" for alpha in sorted(VALIDATION_ALPHAS)],
-        code=code_of("tabulate_validation"),
+        tables=[
+            f"{OUT}/data/validation/alpha={alpha}.csv"
+            for alpha in sorted(settings["validation_alphas"])
+        ],
+        code=code_of("join_tables"),
     output:
         table=table_file("fit_validation", "Figure 3"),
     log:
@@ -39,5 +42,7 @@ rule tabulate_validation:
     resources:
         mem_mb=500,
         runtime=10,
+    message:
+        MAKES
     script:
-        "../../scripts/tabulate_validation.py"
+        "../../scripts/join_tables.py"

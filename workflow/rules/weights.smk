@@ -1,37 +1,17 @@
 # Figures 2 and 3: stable fits of trained weights.
 
 
-include: "models.smk"
-include: "fetching.smk"
-include: "validation.smk"
-
-
-FIGURE2_FILES = [
-    *expand(
-        f"{OUT}/figures/{{name}}.{{kind}}", name=["figure2", "alpha_by_depth"], kind=["pdf", "png"]
-    ),
-    f"{OUT}/tables/weight_fits.csv",
-    f"{OUT}/tables/alpha_trends.csv",
-]
-FIGURE3_FILES = [
-    *expand(
-        f"{OUT}/figures/{{name}}.{{kind}}", name=["figure3", "figure3_tails"], kind=["pdf", "png"]
-    ),
-    f"{OUT}/tables/fit_validation.csv",
-]
-
-
 rule figure2:
     """The fitted α of every model, as histograms and against depth."""
     input:
-        FIGURE2_FILES,
+        result_paths(figures=["figure2", "alpha_by_depth"], tables=["weight_fits", "alpha_trends"]),
         MODEL_CHECKS,
 
 
 rule figure3:
     """How well the stable law fits one model's layers, and how well the fit works."""
     input:
-        FIGURE3_FILES,
+        result_paths(figures=["figure3", "figure3_tails"], tables=["fit_validation"]),
         MODEL_CHECKS,
 
 
@@ -54,6 +34,8 @@ rule fit_model:
         runtime=120,
     params:
         **chosen("tensors", "tensor_order"),
+    message:
+        MAKES
     script:
         "../../scripts/fit_model.py"
 
@@ -78,6 +60,8 @@ rule tabulate_fits:
         runtime=10,
     params:
         **chosen("tensors", "tensor_order"),
+    message:
+        MAKES
     script:
         "../../scripts/tabulate_fits.py"
 
@@ -98,6 +82,8 @@ rule draw_figure2:
     resources:
         mem_mb=1000,
         runtime=10,
+    message:
+        MAKES
     script:
         "../../scripts/draw_figure2.py"
 
@@ -117,6 +103,8 @@ rule draw_alpha_by_depth:
     resources:
         mem_mb=1000,
         runtime=10,
+    message:
+        MAKES
     script:
         "../../scripts/draw_alpha_by_depth.py"
 
@@ -141,6 +129,8 @@ rule draw_figure3:
     params:
         **chosen("figure3_layers"),
         tails=False,
+    message:
+        MAKES
     script:
         "../../scripts/draw_layer_fits.py"
 
