@@ -1,6 +1,6 @@
 """The accuracy of the limit's methods against independent values: the tables of docs/limit.md.
 
-Run `python benchmarks/limit_accuracy.py [table ...]`. All the tables take about ten minutes.
+Run `python benchmarks/limit_accuracy.py [table ...]`. All the tables take about five minutes.
 """
 
 import sys
