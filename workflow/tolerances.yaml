@@ -11,7 +11,7 @@ agreement:
     ks_limit_*: {absolute: 3.0e-4}
     median_network: {relative: 3.0e-3}
     median_limit: {relative: 3.0e-3}
-    "*_accurate": {relative: 1.0e-5}
+    "*_accurate": {relative: 2.0e-4}
     "*": {relative: 1.0e-9}
 weight_fits:
   settings: [models, tensors, tensor_order]

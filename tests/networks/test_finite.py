@@ -97,6 +97,14 @@ def test_small_alpha_gives_no_nan(alpha, activation):
     assert not np.isnan(Network(alpha, 4, activation=activation).sample(X, 20, 300, rng=0)).any()
 
 
+@pytest.mark.parametrize(("alpha", "x"), [(2, X), (1.9, X[:1])])
+@pytest.mark.parametrize("factor", [1e-200, 1e200])
+def test_a_homogeneous_network_scales_with_its_inputs(alpha, x, factor):
+    net = Network(alpha, 3, sigma_b=0, activation="relu")
+    plain, scaled = (net.sample(np.multiply(x, one), 30, 50, rng=0) for one in (1, factor))
+    np.testing.assert_allclose(scaled / factor, plain, rtol=1e-9)
+
+
 def test_degenerate_settings_are_exact():
     draws = Network(1.5, 4, sigma_b=0).sample([[0], [2], [2], [-2]], 9, 100, rng=0)
     assert (draws[:, 0] == 0).all()

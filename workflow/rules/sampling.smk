@@ -86,7 +86,7 @@ rule recursion:
         "../../scripts/recursion.py"
 
 
-# The limit at the compared inputs by quadrature, against which both samples are measured.
+# The limit at the compared inputs by the most accurate method, against which both samples are measured.
 use rule recursion as accurate_recursion with:
     output:
         measures=f"{SAMPLES}/accurate_measures.npz",
@@ -95,7 +95,7 @@ use rule recursion as accurate_recursion with:
     params:
         seed=0,
         rows=COMPARED,
-        method="quadrature",
+        method=None,
         points=None,
 
 

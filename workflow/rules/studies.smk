@@ -139,7 +139,7 @@ rule trace_exact_contours:
         runtime=60,
     params:
         **chosen("contour_levels"),
-        panels=PANELS,
+        panels=panels_with_densities,
         compared=COMPARED,
     message:
         MAKES

@@ -11,7 +11,6 @@ from stablenets.arguments import (
     Floats,
     Seed,
     finite_array,
-    generator,
     stability_index,
     whole_number,
 )
@@ -71,12 +70,7 @@ class SpectralMeasure:
     def sample(self, size: int, rng: Seed = None, threads: int | None = None) -> Floats:
         """Exact draws, of shape (size, k)."""
         size = whole_number("size", size, 0, MAX_SAMPLED // self.dimension)
-        # Powers of two are exact, and keep |atom|^α within range.
-        powers = np.frexp(np.abs(self.atoms).max(axis=0))[1] * (self.alpha > 1)
-        atoms = np.ldexp(self.atoms, -powers)
-        draws = stable_sums(self.alpha, atoms, self.masses, size, generator(rng), threads)
-        with np.errstate(over="ignore"):
-            return np.ldexp(draws, powers, out=draws)
+        return stable_sums(self.alpha, self.atoms, self.masses, size, rng, threads)
 
     def scale(self, t: ArrayLike) -> Floats:
         """ψ(t)^(1/α): t·f has the law St(α, scale(t))."""

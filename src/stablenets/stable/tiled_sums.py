@@ -18,18 +18,27 @@ from stablenets.stable.weights import TILE, fill_weights
 _BLOCK = 160  # atoms whose weights are held at once: 20 kB, inside the first-level cache
 
 
+@compiled(fastmath={"reassoc"})
+def _unit(values: Floats, count: int) -> float:
+    """A power of two near the size of the values. Dividing by it keeps their powers in range."""
+    total = 1e-300
+    for place in range(count):
+        total += abs(values[place])
+    return math.ldexp(1.0, math.frexp(total)[1] - 1)
+
+
 @inlined
 def _combined_scale(sizes: Floats, count: int, alpha: float) -> float:
     """(Σ sizes^α)^(1/α) over the first `count`."""
     store(sizes, count, repeated(0.0, TILE))
-    powers = repeated(0.0, TILE)
+    powers, unit = repeated(0.0, TILE), _unit(sizes, count)
     for start in range(0, count, TILE):
-        size = load(sizes, start, TILE)
+        size = load(sizes, start, TILE) * (1 / unit)
         powers = powers + where_less(size, 1e-307, size, exp(alpha * log(size)))
     total = 0.0
     for place in range(TILE):
         total += lane(powers, place)
-    return total ** (1 / alpha)
+    return unit * total ** (1 / alpha)
 
 
 @inlined
@@ -73,6 +82,12 @@ def _triangularise(terms: Floats, count: int, factor: Floats) -> None:
     `factor` is k × k room, zero above the diagonal.
     """
     k = len(factor)
+    units = np.empty(k)
+    for row in range(k):
+        units[row] = _unit(terms[row], count)
+        inverse = 1 / units[row]
+        for atom in range(count):
+            terms[row, atom] *= inverse
     for pivot in range(k):
         square = 0.0
         for row in range(pivot, k):
@@ -88,7 +103,7 @@ def _triangularise(terms: Floats, count: int, factor: Floats) -> None:
                     terms[row, atom] -= share * terms[pivot, atom]
     for row in range(k):
         for pivot in range(k):
-            terms[row, pivot] = factor[row, pivot]
+            terms[row, pivot] = factor[row, pivot] * units[row]
 
 
 @inlined

@@ -14,14 +14,14 @@ _PROJECTIONS = {"first": [1, 0], "difference": [1, -1]}
 
 
 def error_rows(setting: Setting, depths: Sequence[int], sizes: Sequence[int], repeats: int) -> Rows:
-    """The RMS relative error of the limit's scales, against quadrature."""
+    """The RMS relative error of the limit's scales, against the most accurate method's."""
     network, x = setting.network(max(depths)), setting.pair()
 
     def scales(*options: object) -> np.ndarray:
         layers = limit_layers(network, x, *options)  # type: ignore[arg-type]
         return np.array([layers[depth - 1].scale(list(_PROJECTIONS.values())) for depth in depths])
 
-    accurate = scales("quadrature")
+    accurate = scales(None, None, setting.rng("reference"))
     for method, points in product(_METHODS, sorted(sizes)):
         rng = setting.rng("points", method, points)
         errors = [scales(method, points, rng) - accurate for _ in range(repeats)]
