@@ -34,9 +34,9 @@ tensors: []  # fit only the tensors that match one of these glob patterns; empty
 tensor_order: []  # glob patterns in forward order; empty means the order is inferred
 figure3_model: null  # the name of the model in Figure 3; null means the first
 figure3_layers: 3  # that many weight tensors from the input on, or a list of glob patterns
-validation_alphas: [0.3, 0.5, 0.8, 1, 1.3, 1.5, 1.7, 1.9, 2]  # true α of the synthetic fits
+validation_alphas: [0.5, 1, 1.5, 1.7, 1.9, 2]  # true α of the synthetic fits
 validation_sizes: [100, 1000, 10000]  # values per synthetic fit
-validation_repeats: 200  # synthetic fits per α and size
+validation_repeats: 100  # synthetic fits per α and size
 
 # The studies alone
 study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width and independence studies
