@@ -43,6 +43,14 @@ def test_the_report_is_one_page_on_which_names_stay_text(done, installed):
     assert "$1$ <b>" not in page
 
 
+def test_python_may_live_in_a_path_with_spaces(new_folder, tmp_path):
+    (tmp_path / "my env").symlink_to(sys.prefix)
+    folder, python = new_folder(), tmp_path / "my env/bin/python"
+    command = [python, "-c", "from stablenets.cli import main; main()"]
+    folder.run("results/samples/alpha=1.5/measures.npz", command=command)
+    assert folder.results()
+
+
 def test_an_edit_reruns_its_dependants_and_a_touch_nothing(done, site, installed):
     plot = site / "stablenets/plots/comparison.py"
     original = plot.read_text()

@@ -1,25 +1,14 @@
 # The checked settings, and the helpers that all rules share.
 
-import os
-import shlex
 import sys
 from pathlib import Path
 
-from snakemake.settings.types import DeploymentMethod
-
 from stablenets.runs.config import ConfigError, resolve_config
-from stablenets.sources import PACKAGE, PIPELINE, imported_sources
+from stablenets.sources import imported_sources
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 MAKES = "{rule} makes {output[0]}"  # shown in place of a job's long list of source files
-
-# Snakemake limits BLAS to a job's threads, but not Numba. Scripts ask for their threads by name.
-os.environ.update(NUMBA_NUM_THREADS="1")
-# Jobs in a conda environment see Snakemake's own site-packages, but not a checkout's core.
-with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-if with_conda and not PIPELINE.is_relative_to(PACKAGE):
-    shell.prefix(f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(PACKAGE.parent))}; ")
 
 # A config.yaml in the working folder overrides the defaults; --configfile and --config follow.
 config_files = [*Path().glob("config.yaml"), *workflow.overwrite_configfiles]
