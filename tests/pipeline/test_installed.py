@@ -30,7 +30,10 @@ def installed(site):
 
 @pytest.fixture(scope="module")
 def done(new_folder, site, installed):
-    folder, files = new_folder(), set(site.rglob("*"))
+    folder, files = (
+        new_folder(figure3_layers=["*[!</script>{x}]", "fc1.weight"]),
+        set(site.rglob("*")),
+    )
     folder.run(**installed)
     assert set(site.rglob("*")) == files, "a run must not write into the install"
     return folder
@@ -40,7 +43,7 @@ def test_the_report_is_one_page_on_which_names_stay_text(done, installed):
     done.run("--report", "report.html", **installed)
     page = (done.path / "report.html").read_text()
     assert "figure1_difference.png" in page and "weight_fits.csv" in page
-    assert "$1$ <b>" not in page
+    assert "$1$ <b>" not in page and "</script>{x}" not in page and "/script>{x}" in page
 
 
 def test_python_may_live_in_a_path_with_spaces(new_folder, tmp_path):

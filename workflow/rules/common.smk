@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from stablenets.runs.config import ConfigError, resolve_config
+from stablenets.runs.text import inert
 from stablenets.sources import imported_sources
 
 ROOT = Path(workflow.basedir)
@@ -26,9 +27,16 @@ wildcard_constraints:
     stop=r"[0-9]+",
 
 
-def chosen(*keys):
-    """Settings for `params:`, the only way by which a setting reaches a script."""
+def settings_of(*keys):
     return {key: settings[key] for key in keys}
+
+
+def chosen(*keys):
+    """Settings for `params:`, the only way by which a setting reaches a script.
+
+    They are functions so that Snakemake takes no braces in a user's text for wildcards.
+    """
+    return {key: lambda wildcards, key=key: inert(settings[key]) for key in keys}
 
 
 def code_of(script):

@@ -6,7 +6,7 @@ from stablenets.spectral.inversion.kernels import MIN_PLANE_ALPHA
 INPUTS_SHAPE = load_inputs(settings["inputs"]).shape
 INPUTS_FILE = [settings["inputs"]] if isinstance(settings["inputs"], str) else []
 COMPARED = compared_inputs(settings["pair"], INPUTS_SHAPE[0])
-ARCHITECTURE = chosen("sigma_w", "sigma_b", "activation")
+ARCHITECTURE = settings_of("sigma_w", "sigma_b", "activation")
 DEPTHS = sorted(settings["depths"])
 
 SAMPLES = f"{OUT}/samples/alpha={{alpha}}"

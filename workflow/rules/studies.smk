@@ -61,7 +61,7 @@ rule measure_study:
             "inputs": settings["inputs"],
             "compared": COMPARED,
         },
-        own=lambda wildcards: chosen(*STUDY_SETTINGS[wildcards.part]),
+        own=lambda wildcards: settings_of(*STUDY_SETTINGS[wildcards.part]),
     message:
         MAKES
     script:

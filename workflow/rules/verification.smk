@@ -21,7 +21,7 @@ rule verify:
         mem_mb=500,
         runtime=10,
     params:
-        settings=chosen(*(key for table in TOLERANCES.values() for key in table["settings"])),
+        settings=settings_of(*(key for table in TOLERANCES.values() for key in table["settings"])),
         reference=settings["reference"] or str(ROOT / "results/reference"),
         tolerances=TOLERANCES,
     script:
