@@ -31,7 +31,7 @@ def installed(site):
 @pytest.fixture(scope="module")
 def done(new_folder, site, installed):
     folder, files = (
-        new_folder(figure3_layers=["*[!</script>{x}]", "fc1.weight"]),
+        new_folder(figure3_layers=["*[</script>{x}]"]),
         set(site.rglob("*")),
     )
     folder.run(**installed)

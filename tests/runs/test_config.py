@@ -35,6 +35,7 @@ def resolved(tmp_path, monkeypatch):
         ("sigma_b: 0", "sigma_b", 0.0),
         ("sigma_w: 1e-3", "sigma_w", 0.001),
         ("inputs: [0, −1]", "inputs", [[0.0], [-1.0]]),
+        ("inputs: -0.7", "inputs", [[-0.7]]),
         ("strict: Yes", "strict", True),
         ("models: a/b", "models", ["a/b"]),
         ("models: {source: a/b, revision: 1e5}", "models", [{"source": "a/b", "revision": "1e5"}]),

@@ -9,15 +9,16 @@ from stablenets.arguments import Floats
 from stablenets.comparison.contours import exact_outline, sample_outline
 from stablenets.comparison.frames import core_size
 from stablenets.spectral.measure import SpectralMeasure
+from stablenets.stable.law import cdf
 
 _MEAN_AND_DIFFERENCE = np.array([[0.5, 1.0], [0.5, -1.0]])
 
 
-def _distribution_gap(network: Floats, limit: Floats) -> Floats:
-    """The graph of the network's distribution function less the limit's."""
-    at = np.quantile(network, np.linspace(0.001, 0.999, 500))
-    shares = [np.searchsorted(np.sort(one), at, "right") / len(one) for one in (network, limit)]
-    return np.column_stack([at, shares[0] - shares[1]])
+def _distribution(law: Floats | SpectralMeasure, at: Floats) -> Floats:
+    if not isinstance(law, SpectralMeasure):
+        return np.searchsorted(np.sort(law, axis=None), at, "right") / len(law)
+    scale = float(law.scale([1]))
+    return cdf(at, law.alpha, scale=scale) if scale else (at >= 0) * 1.0
 
 
 def panel(
@@ -50,6 +51,7 @@ def panel(
         parts["rotated_unit"] = [core_size(column) for column in rotated.T]
         for name in "network", "limit":
             parts[f"rotated_{name}"] = np.einsum("nk,ka->na", parts[name], _MEAN_AND_DIFFERENCE)
-    elif not isinstance(limit, SpectralMeasure):
-        parts["gap"] = _distribution_gap(network[:, 0], limit[:, 0])
+    else:
+        at = np.quantile(network, np.linspace(0.001, 0.999, 500))
+        parts["gap"] = np.column_stack([at, _distribution(network, at) - _distribution(limit, at)])
     return parts

@@ -23,7 +23,8 @@ def _draw_outlines(axes: Any, panel: Panel, prefix: str = "") -> None:
     for name, style in _STYLES.items():
         axes.plot(*panel[prefix + name].T, marker="." if panel["flat"] else "", **style)
     if panel["flat"]:
-        axes.text(0.04, 0.96, "degenerate: no density", transform=axes.transAxes, va="top")
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        axes.text(0.04, 0.9, "degenerate: no density", transform=axes.transAxes, bbox=backing)
 
 
 def _draw_outputs(axes: Any, panel: Panel) -> tuple[str, str]:

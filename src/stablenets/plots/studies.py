@@ -44,16 +44,24 @@ def _legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     figure.legend(handles, list(entries), loc="outside upper center", ncols=min(len(entries), 5))
 
 
+def _use_log_axes(axes: Any, x: pd.Series, y: pd.Series) -> None:
+    if not (y > 0).any():
+        axes.text(0.5, 0.5, "zero", transform=axes.transAxes, ha="center", color=GREY)
+        axes.update_datalim([(x.min(), 1e-3), (x.max(), 1)])
+    axes.set(xscale="log", yscale="log")
+
+
 def _against_width(table: pd.DataFrame, column: str, name: str, extra: Any) -> tuple[Figure, Any]:
     colours = {d: SERIES[place % len(SERIES)] for place, d in enumerate(table["depth"].unique())}
+    table = table.assign(**{column: table[column].where(table[column] > 1e-12)})  # not rounding
     figure, panels = _panels(table, ["activation", "projection"], "width n", sharey="row")
     for axes, (activation, projection), part in panels:
         for depth, curve in part.groupby("depth"):
             rate = curve["rate"].iloc[0]
             label = None if np.isnan(rate) else f"$n^{{{rate:.2f}}}$"
             axes.plot(curve["width"], curve[column], "o-", color=colours[depth], label=label)
-            extra(axes, curve, colours[depth])
-        axes.set(xscale="log", yscale="log")
+            extra(axes, curve[curve[column] > 0], colours[depth])
+        _use_log_axes(axes, part["width"], part[column])
         axes.set_ylabel(f"{name}\n{activation}, {_PROJECTIONS[projection]}")
         if part["rate"].notna().any():
             axes.legend(handlelength=1, borderaxespad=0.1, labelspacing=0.1)
@@ -85,10 +93,7 @@ def _against_points(table: pd.DataFrame, row_keys: list[str], column: str, name:
     for axes, (depth, *projection), part in panels:
         for method, curve in part[part[column] > 0].groupby("method"):
             axes.plot(curve["points"], curve[column], "o-", color=_METHODS[str(method)][1])
-        if not (part[column] > 0).any():
-            axes.text(0.5, 0.5, "exact", transform=axes.transAxes, ha="center")
-            axes.update_datalim([(part["points"].min(), 1e-3), (part["points"].max(), 1)])
-        axes.set(xscale="log", yscale="log")
+        _use_log_axes(axes, part["points"], part[column])
         axes.set_ylabel(
             ", ".join([f"{name}\ndepth {depth}", *map(_PROJECTIONS.__getitem__, projection)])
         )

@@ -91,7 +91,8 @@ def typed(value: Any, schema: Schema, key: str = "") -> Any:
         value = _number(value, "integer" in types, key)
         if not isinstance(value, str):
             return value
-    if "string" in types and not isinstance(value, Mapping):
+    lone_number = "array" in types and re.fullmatch(r"[-+−]?[\d.]+(e[-+]?\d+)?", text)
+    if "string" in types and not isinstance(value, Mapping) and not lone_number:
         return text.lower() if "enum" in schema else text
     if "array" in types:
         return _typed_list([value] if text else [], schema, key)

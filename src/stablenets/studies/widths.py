@@ -16,7 +16,7 @@ from stablenets.networks.finite import FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.studies.setting import DIRECTIONS, Rows, Setting
 
-_FREQUENCIES = np.geomspace(0.03, 30, 40)  # values of the limit's exponent
+_FREQUENCIES = np.geomspace(0.03, 30, 40)  # multiples of the exponents
 _FULL_WIDTH = 160  # wider deep networks cost so much that fewer are drawn
 _DIRECT_WIDTH = 64  # up to here, dependence is also measured on pairs of output units
 _FITTED_WIDTHS = 4
@@ -24,12 +24,13 @@ _FITTED_WIDTHS = 4
 
 @dataclass(frozen=True)
 class _Batch:
-    """Networks of one width and depth, seen along t, where the limit's exponent is 1."""
+    """Networks of one width and depth, seen along t, where the limit's exponent is 1 or 0."""
 
     networks: FiniteNetworks
     numbers: range
     t: Floats
-    limit_error: float  # of that exponent
+    limit_exponent: float
+    limit_error: float
 
     def exponents(self) -> Floats:
         return self.networks.exponents(self.numbers, [self.networks.architecture.depth], self.t)[0]
@@ -50,16 +51,15 @@ def _curves(
         for depth in depths:
             labels = {"activation": activation, "projection": projection, "depth": depth}
             scale = float(limits[depth - 1].scale(t))
-            if scale == 0:  # equal inputs have no difference to study
-                continue
-            error = setting.alpha * float(limits[depth - 1].scale_error(t)) / scale
+            unit = scale or 1.0  # equal inputs have no difference
+            error = setting.alpha * float(limits[depth - 1].scale_error(t)) / unit
             architecture, batches = setting.network(depth, activation=activation), []
             for width in sorted(widths):
                 share = min(1, (_FULL_WIDTH / width) ** 2) if depth > 2 and len(t) > 1 else 1
                 rng = setting.rng("widths", *labels.values(), width)  # type: ignore[arg-type]
                 numbers = range(max(round(count * share), min(count, 100)))
                 networks = FiniteNetworks(architecture, x, width, rng)
-                batches.append(_Batch(networks, numbers, t / scale, error))
+                batches.append(_Batch(networks, numbers, t / unit, scale / unit, error))
             yield {"alpha": setting.alpha, **labels}, batches
 
 
@@ -83,7 +83,7 @@ def _distance(batch: _Batch) -> dict[str, Any]:
     )
     # Two standard errors, and what the limit's own error can add.
     noise = 2 * moments[:, 1].max() / np.sqrt(len(exponents)) + batch.limit_error / np.e
-    distance = np.abs(moments[:, 0] - np.exp(-_FREQUENCIES)).max()
+    distance = np.abs(moments[:, 0] - np.exp(-_FREQUENCIES * batch.limit_exponent)).max()
     return {"distance": distance, "noise": max(noise, 1e-12)}
 
 
