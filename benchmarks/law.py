@@ -71,24 +71,33 @@ def few_points_row(size, target):
     return Row(work, "SciPy's levy_stable.pdf", seconds, theirs, target, accuracy)
 
 
-def fit_row(size, label, target):
-    x = sample(size)
-    stable.fit(x)
-    seconds, fit = best_time(lambda _: stable.fit(x))
+def fit_row(size, label, target, samples):
+    """The mean over several samples, because the number of steps varies on both sides."""
+    data = sample(size * samples).reshape(samples, size)
+    stable.fit(data[0])
+    ours = [best_time(lambda _, x=x: stable.fit(x)) for x in data]
     repeats = 3 if size < 10**5 else 1
-    peers = {peer: in_peer(peer, "fit", x, repeats) for peer in ("levy-stable", "levy-stable-jax")}
-    faster = min(peers, key=lambda peer: peers[peer][0])
-    theirs, (alpha,) = peers[faster]
+    peers = {
+        peer: [in_peer(peer, "fit", x, repeats) for x in data]
+        for peer in ("levy-stable", "levy-stable-jax")
+    }
+    means = {peer: np.mean([seconds for seconds, _ in runs]) for peer, runs in peers.items()}
+    faster = min(means, key=means.get)
+    fit, (alpha,) = ours[0][1], peers[faster][0][1]
     accuracy = f"α = {fit.alpha:.4f} ± {fit.stderr['alpha']:.4f}; α = {alpha:.4f} (true 1.7)"
-    return Row(f"fit, {label} values", f"{faster} (the faster)", seconds, theirs, target, accuracy)
+    seconds = np.mean([seconds for seconds, _ in ours])
+    beside = f"{faster} (the faster)"
+    yield Row(f"fit, {label} values", beside, seconds, means[faster], target, accuracy)
+    seconds = np.mean([best_time(lambda _, x=x: stable.fit(x).alpha_interval)[0] for x in data])
+    yield Row(f"fit and `alpha_interval`, {label} values", beside, seconds, means[faster])
 
 
 def rows():
     yield from many_points_rows()
     yield few_points_row(1, 2)
     yield few_points_row(100, 50)
-    yield fit_row(10**6, "10⁶", 20)
-    yield fit_row(1000, "1,000", 10)
+    yield from fit_row(10**6, "10⁶", 20, samples=1)
+    yield from fit_row(1000, "1,000", 10, samples=6)
 
 
 if __name__ == "__main__":

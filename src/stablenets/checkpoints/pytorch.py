@@ -25,8 +25,7 @@ def _load(path: Path) -> Any:
         import torch
     except ImportError:
         raise ImportError(
-            f"{path} is a PyTorch file, and reading it needs PyTorch: "
-            "pip install 'stablenets[torch]'"
+            f"{path} is a PyTorch file, and reading it needs PyTorch: pip install torch"
         ) from None
     try:
         # Training scripts often save their options, a Namespace, which is only data.

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,16 @@ class Fit:
     loc_s0: float = math.nan
     scale: float = math.nan
     stderr: Mapping[str, float] = field(default_factory=lambda: dict.fromkeys(NAMES, math.nan))
-    alpha_interval: tuple[float, float] = (math.nan, math.nan)  # 95%
     loglik: float = math.nan  # the sum of the log density over the n values
     binning_error: float = math.nan  # a bound on how far the summary's bins have moved α
     hole: tuple[float, float] | None = None  # what pruning or rounding has emptied around zero
+    _estimate: Estimate | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def alpha_interval(self) -> tuple[float, float]:
+        """95%. Near a bound it takes further searches, so it is found on first use."""
+        with np.errstate(all="ignore"):
+            return self._estimate.alpha_interval() if self._estimate else (math.nan, math.nan)
 
 
 def _refusal(summary: Summary) -> str | None:
@@ -133,7 +140,6 @@ def fit_summary(
         values = estimate.reported(estimate.law) * units + [0, 0, centre, centre, 0]
         best = dict(zip(NAMES, values.tolist(), strict=True))
         errors = dict(zip(NAMES, (estimate.standard_errors() * units).tolist(), strict=True))
-        interval = estimate.alpha_interval()
         binning_error = estimate.binning_error()
         status = _status(estimate, pruned, binning_error)
     # Pins come back exactly as they were given.
@@ -154,10 +160,10 @@ def fit_summary(
         best["loc_s0"],
         best["scale"],
         errors,
-        interval,
         float((logs * summary.counts).sum()),
         binning_error,
         data.hole and (float(data.hole[0]), float(data.hole[1])),
+        estimate,
     )
 
 

@@ -14,7 +14,7 @@ from stablenets.arguments import Floats
 from stablenets.stable.law import ppf
 
 TAIL = 2.0**-9
-DEGREES = (4, 6, 9)  # of P and Q: the least that reaches the tolerance
+DEGREES = (3, 6, 9)  # of P and Q: the least that reaches the tolerance
 TAIL_STEP = 1 / 32  # of the table, in −log(u / TAIL)
 TOLERANCE = 1e-5  # relative
 SMALLEST_ALPHA = 0.4  # below it the polynomials cannot reach the tolerance

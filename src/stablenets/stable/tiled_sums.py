@@ -15,7 +15,7 @@ from stablenets.numerics.lanes import lane, load, multiply_add, peek, repeated, 
 from stablenets.numerics.streams import Key, open_stream
 from stablenets.stable.weights import TILE, fill_weights
 
-_BLOCK = 160  # atoms whose weights are held at once: 20 kB, inside the first-level cache
+_BLOCK = 320  # atoms whose weights are held at once: 40 kB, about a first-level cache
 
 
 @compiled(fastmath={"reassoc"})
