@@ -87,5 +87,5 @@ def test_shards_that_share_a_name_are_refused(tmp_path):
 
 def test_a_pytorch_file_asks_for_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(ImportError, match=r"w\.pth.*stablenets\[torch\]"):
+    with pytest.raises(ImportError, match=r"w\.pth.*pip install torch"):
         read_tensors([tmp_path / "w.pth"])

@@ -28,8 +28,7 @@ class Outline:
 
 
 def _lines(density: GridDensity, heights: Floats) -> Floats:
-    logs = np.log(np.maximum(density.values, np.finfo(float).tiny))
-    tracer = contour_generator(density.ticks[0], density.ticks[1], logs.T)
+    tracer = contour_generator(density.ticks[0], density.ticks[1], density.logs.T)
     levels = np.log(np.maximum(heights, density.values[density.values > 0].min()))
     lines = [np.asarray(line) for level in levels for line in tracer.lines(level)]
     return density.frame.unwarped(np.vstack([_BREAK, *(np.vstack([ln, _BREAK]) for ln in lines)]))

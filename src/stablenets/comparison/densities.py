@@ -19,10 +19,15 @@ class GridDensity:
     ticks: Floats  # axes × nodes, warped
     values: Floats  # with respect to the sample's own coordinates
 
+    @property
+    def logs(self) -> Floats:
+        """What is interpolated, since the tails are nearly straight in it."""
+        return np.log(np.maximum(self.values, np.finfo(float).tiny))
+
     def at(self, points: Floats) -> Floats:
         """Interpolated at n × k points; zero outside the grid."""
         places = (self.frame.warped(points) - self.ticks[:, 0]) / _steps(self.ticks)
-        return ndimage.map_coordinates(self.values, places.T, order=1)
+        return np.exp(ndimage.map_coordinates(self.logs, places.T, order=1, cval=-np.inf))
 
     def heights_enclosing(self, probabilities: Sequence[float]) -> Floats:
         """The heights above which the density holds these probabilities, summed on a finer grid."""
