@@ -69,7 +69,14 @@ def _read_array(
     size = math.prod(shape)
     if not dtype.hasobject and length < offset + size * dtype.itemsize:
         raise ValueError("it is cut short")
-    return Tensor(name, shape, dtype.name, partial(stored_chunks, opener, offset, size, dtype))
+
+    @contextmanager
+    def past_header() -> Iterator[IO[bytes]]:
+        with opener() as file:
+            file.read(offset)  # seeking in a zip member would switch off its checksum
+            yield file
+
+    return Tensor(name, shape, dtype.name, partial(stored_chunks, past_header, offset, size, dtype))
 
 
 def _read_npy(path: Path) -> list[Tensor]:

@@ -18,7 +18,7 @@ def _distribution(law: Floats | SpectralMeasure, at: Floats) -> Floats:
     if not isinstance(law, SpectralMeasure):
         return np.searchsorted(np.sort(law, axis=None), at, "right") / len(law)
     scale = float(law.scale([1]))
-    return cdf(at, law.alpha, scale=scale) if scale else (at >= 0) * 1.0
+    return cdf(at, law.alpha, scale=scale) if scale else np.heaviside(at, 1)
 
 
 def panel(
