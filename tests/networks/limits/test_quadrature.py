@@ -88,7 +88,7 @@ def test_the_error_estimate_covers_the_error_and_is_not_far_above_it(alpha, acti
 def test_the_difference_at_depth_ten_against_brute_force(alpha):
     net, rng = Architecture(alpha, 10), np.random.default_rng(0)
     draws = 1_000_000 if alpha < 1 else 250_000
-    runs = [references.brute_force_scales(net, PAPER_INPUTS, draws, rng)[2] for _ in range(12)]
+    runs = [references.brute_force_scales(net, PAPER_INPUTS, draws, rng)[2] for _ in range(24)]
     ours = limit(net, PAPER_INPUTS).scale([1, -1])
     assert stats.ttest_1samp(runs, ours).pvalue > FALSE_ALARM
     assert stats.ttest_1samp(runs, ours * (1.08 if alpha < 1 else 1.03)).pvalue < FALSE_ALARM
