@@ -22,7 +22,7 @@ import sys, numpy
 print(numpy.fromfile(sys.argv[1], numpy.uint32).sum())
 """,
 }
-FIT = "from stablenets.cli import main; main()"
+FIT = "from stablenets.commands.main import main; main()"
 
 
 def seconds(code, *arguments):

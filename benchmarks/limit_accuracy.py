@@ -9,7 +9,7 @@ import limit_references as references
 import mpmath
 import numpy as np
 
-from stablenets.networks.activations import Activation
+from stablenets.layers.activations import Activation
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.spectral.measure import SpectralMeasure

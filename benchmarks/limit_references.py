@@ -7,7 +7,7 @@ import mpmath
 import numpy as np
 
 from stablenets.stable.law import pdf
-from stablenets.stable.sums import stable_sums
+from stablenets.sums.weighted_sum import stable_sums
 
 PAPER_INPUTS = [-0.5, 1.0]
 # tanh and unit scales, from the Mellin transform of |S|: depth 2 at both inputs, then depth 10 at

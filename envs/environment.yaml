@@ -12,6 +12,7 @@ dependencies:
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
+      - cloudpickle==3.1.3
       - colorama==0.4.6 ; sys_platform == 'win32'
       - conda-inject==1.3.2
       - configargparse==1.10.2
@@ -21,6 +22,7 @@ dependencies:
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
+      - et-xmlfile==2.0.0
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - fonttools==4.69.1
@@ -38,6 +40,7 @@ dependencies:
       - idna==3.22
       - immutables==0.21
       - jinja2==3.1.6
+      - joblib==1.6.0
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
@@ -46,10 +49,12 @@ dependencies:
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - ml-dtypes==0.7.0
+      - narwhals==2.31.0
       - nbformat==5.11.1
       - numba==0.68.1
       - numpy==2.4.6 ; python_full_version < '3.12'
       - numpy==2.5.5 ; python_full_version >= '3.12'
+      - openpyxl==3.1.5
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
@@ -68,8 +73,11 @@ dependencies:
       - rpds-py==2026.9.1 ; python_full_version < '3.12'
       - rpds-py==2026.12.2 ; python_full_version >= '3.12'
       - safetensors==0.8.0
+      - scikit-learn==1.9.1 ; python_full_version < '3.12'
+      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
       - scipy==1.17.1 ; python_full_version < '3.12'
       - scipy==1.18.1 ; python_full_version >= '3.12'
+      - seaborn==0.13.2
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2
@@ -83,6 +91,7 @@ dependencies:
       - sqlmodel==0.0.37
       - tabulate==0.10.0
       - tenacity==9.2.1
+      - threadpoolctl==3.8.0
       - throttler==1.2.3
       - tqdm==4.70.2
       - traitlets==5.16.1

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from stablenets.plots.comparison import comparison_figure
-from stablenets.plots.style import save_figure
+from stablenets.runs.figures import save_figure
 from stablenets.runs.logs import log_to
 from stablenets.runs.panels import read_panels
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from stablenets.checkpoints.table import chosen_layers
 from stablenets.plots.layer_fits import draw_cdf_values, draw_tails
-from stablenets.plots.style import save_figure
 from stablenets.runs.arrays import read_arrays
+from stablenets.runs.figures import save_figure
 from stablenets.runs.logs import log_to
 from stablenets.runs.tables import read_table
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stablenets.comparison.agreement import agreement_rows
+from stablenets.experiments.comparison.agreement import agreement_rows
 from stablenets.runs.logs import log_to
 from stablenets.runs.measures import read_measure
 from stablenets.runs.samples import read_columns

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
+from stablenets.numerics.seeds import stream
 from stablenets.runs.inputs import load_inputs
 from stablenets.runs.logs import log_to
 from stablenets.runs.measures import write_measures
-from stablenets.runs.seeds import stream
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from stablenets.numerics.seeds import stream
 from stablenets.runs.logs import log_to
 from stablenets.runs.measures import read_measure
 from stablenets.runs.samples import block_sizes, write_sample
-from stablenets.runs.seeds import stream
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,10 +6,10 @@ from tqdm import tqdm
 
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.finite import FiniteNetworks
+from stablenets.numerics.seeds import stream
 from stablenets.runs.inputs import load_inputs
 from stablenets.runs.logs import log_to
 from stablenets.runs.samples import write_sample
-from stablenets.runs.seeds import stream
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from stablenets.comparison.panels import panel
+from stablenets.experiments.comparison.panel_contents import panel
 from stablenets.runs.logs import log_to
 from stablenets.runs.panels import write_panels
 from stablenets.runs.samples import read_columns

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stablenets.comparison.agreement import enclosure_rows
-from stablenets.comparison.panels import panel
+from stablenets.experiments.comparison.agreement import enclosure_rows
+from stablenets.experiments.comparison.panel_contents import panel
 from stablenets.runs.logs import log_to
 from stablenets.runs.measures import read_measure
 from stablenets.runs.panels import write_panels

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from stablenets.experiments.fit_validation import validate
+from stablenets.numerics.seeds import stream
 from stablenets.runs.logs import log_to
-from stablenets.runs.seeds import stream
 from stablenets.runs.tables import write_table
-from stablenets.stable.validation import validate
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

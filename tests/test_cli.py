@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from stablenets.cli import main
-from stablenets.sources import PIPELINE
+from stablenets.commands.main import main
+from stablenets.numerics.sources import PIPELINE
 
 
 def test_init_writes_the_commented_config_once(tmp_path, monkeypatch):
@@ -22,7 +22,8 @@ def test_init_writes_the_commented_config_once(tmp_path, monkeypatch):
     [
         ("from stablenets import Network, SpectralMeasure, stable", {"matplotlib", "snakemake"}),
         (
-            "import stablenets.cli as c\ntry: c.main(['--help'])\nexcept SystemExit: pass",
+            "from stablenets.commands.main import main\n"
+            "try: main(['--help'])\nexcept SystemExit: pass",
             {"matplotlib", "numba", "pandas"},
         ),
     ],

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from stablenets.sources import PIPELINE
+from stablenets.numerics.sources import PIPELINE
 
 PAGES = [PIPELINE / "README.md", *sorted(PIPELINE.glob("docs/*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text(encoding="utf-8")]

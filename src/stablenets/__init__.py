@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stablenets import stable
-    from stablenets.networks.activations import Activation
-    from stablenets.networks.network import Network
+    from stablenets.layers.activations import Activation
+    from stablenets.network import Network
     from stablenets.spectral.measure import SpectralMeasure
 
 __all__ = ["Activation", "Network", "SpectralMeasure", "stable"]
 
 _HOMES = {
-    "Activation": "networks.activations",
-    "Network": "networks.network",
+    "Activation": "layers.activations",
+    "Network": "network",
     "SpectralMeasure": "spectral.measure",
 }
 

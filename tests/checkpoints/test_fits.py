@@ -14,7 +14,7 @@ from stablenets.checkpoints.reading import read_tensors
 from stablenets.checkpoints.table import chosen_layers, join_tables, missing_table
 from stablenets.checkpoints.tensors import numpy_type
 from stablenets.stable.draws import rvs
-from stablenets.stable.fitting import fit
+from stablenets.stable.fitting.estimation import fit
 
 
 def draws(seed, shape=(40, 50)):
@@ -127,7 +127,13 @@ def test_memory_stays_far_below_the_size_of_a_tensor(tmp_path):
     header, path = json.dumps({"w": entry}).encode(), tmp_path / "large.safetensors"
     with path.open("wb") as file:
         file.writelines([len(header).to_bytes(8, "little"), header, *[block] * copies])
-    command = [sys.executable, "-c", "from stablenets.cli import main; main()", "fit", path]
+    command = [
+        sys.executable,
+        "-c",
+        "from stablenets.commands.main import main; main()",
+        "fit",
+        path,
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         printed = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]

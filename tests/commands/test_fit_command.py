@@ -6,7 +6,7 @@ import pytest
 from stablenets.commands import fit as command
 from stablenets.runs.tables import read_table
 from stablenets.stable.draws import rvs
-from stablenets.stable.fitting import fit
+from stablenets.stable.fitting.estimation import fit
 
 
 def run(*words):

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from small_run import Folder
 
-from stablenets.sources import PIPELINE
+from stablenets.numerics.sources import PIPELINE
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +49,7 @@ def test_the_report_is_one_page_on_which_names_stay_text(done, installed):
 def test_python_may_live_in_a_path_with_spaces(new_folder, tmp_path):
     (tmp_path / "my env").symlink_to(sys.prefix)
     folder, python = new_folder(), tmp_path / "my env/bin/python"
-    command = [python, "-c", "from stablenets.cli import main; main()"]
+    command = [python, "-c", "from stablenets.commands.main import main; main()"]
     folder.run("results/samples/alpha=1.5/measures.npz", command=command)
     assert folder.results()
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stablenets.numerics.sources import PIPELINE
 from stablenets.runs.config import ConfigError, resolve_config
 from stablenets.runs.shards import shard_ranges
-from stablenets.sources import PIPELINE
 
 DEFAULTS = resolve_config(PIPELINE)
 

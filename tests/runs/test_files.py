@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
+from stablenets.numerics.seeds import stream
+from stablenets.numerics.sources import PACKAGE, PIPELINE, imported_sources
 from stablenets.runs.files import replacing
-from stablenets.runs.seeds import stream
 from stablenets.runs.tables import read_table, write_table
-from stablenets.sources import PACKAGE, PIPELINE, imported_sources
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

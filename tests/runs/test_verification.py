@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import yaml
 
+from stablenets.numerics.sources import PIPELINE
 from stablenets.runs.config import resolve_config
 from stablenets.runs.files import read_json
 from stablenets.runs.tables import read_table, write_table
 from stablenets.runs.verification import verify
-from stablenets.sources import PIPELINE
 
 REFERENCE = PIPELINE / "results/reference"
 RULES = yaml.safe_load((PIPELINE / "workflow/tolerances.yaml").read_text())

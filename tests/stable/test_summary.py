@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from stablenets.stable.condensing import condense
 from stablenets.stable.draws import rvs
+from stablenets.stable.fitting.sample_quadrature import quadrature_nodes
 from stablenets.stable.summary import summarise
 
 DRAWS = rvs(1.5, 0.4, size=200_000, rng=0)
@@ -65,11 +65,11 @@ def test_the_bulk_is_finely_binned(x):
 
 def test_condensed_nodes_sum_smooth_functions_like_the_sample():
     s = np.sort(np.arcsinh(DRAWS))
-    nodes, weights = condense(s, np.ones(len(s)), 0.35, 5)
+    nodes, weights = quadrature_nodes(s, np.ones(len(s)), 0.35, 5)
     assert len(nodes) < 250
     assert_allclose(weights @ np.log1p(np.sinh(nodes) ** 2), np.log1p(DRAWS**2).sum(), rtol=1e-10)
 
 
 def test_condensing_keeps_isolated_values():
     s, counts = np.array([-7.0, 0.1, 0.2, 40.0]), np.array([1.0, 5.0, 2.0, 1.0])
-    assert_allclose(condense(s, counts, 0.35, 5), (s, counts))
+    assert_allclose(quadrature_nodes(s, counts, 0.35, 5), (s, counts))

@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from stablenets.runs.record import changed_settings, write_record
-from stablenets.runs.summary import closing_summary, result_dates
+from stablenets.runs.closing import closing_summary, result_dates
 
 DATES_BEFORE = {}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from stablenets.runs.config import ConfigError, resolve_config
 from stablenets.runs.text import inert
-from stablenets.sources import imported_sources
+from stablenets.numerics.sources import imported_sources
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")

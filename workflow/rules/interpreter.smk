@@ -9,7 +9,7 @@ from zlib import crc32
 
 from snakemake.settings.types import DeploymentMethod
 
-from stablenets.sources import PACKAGE, PIPELINE
+from stablenets.numerics.sources import PACKAGE, PIPELINE
 
 # Snakemake limits BLAS to a job's threads, but not Numba. Scripts ask for their threads by name.
 os.environ.update(NUMBA_NUM_THREADS="1")

@@ -1,23 +1,11 @@
 # The experiments that go beyond the paper.
 
-# Each part is a table and a figure, and depends on these settings besides the network's own.
-STUDY_SETTINGS = {
-    "width": ("seed", "depths", "study_widths", "study_networks"),
-    "points": ("seed", "depths", "study_points", "study_repeats"),
-    "points_time": ("depths", "study_points"),
-    "depth": ("study_depth",),
-    "depth_map": ("study_depth", "map_sigmas"),
-    "independence": ("seed", "depths", "study_widths", "study_networks"),
-    "paths": ("seed", "depths", "width", "path_inputs"),
-}
-STUDY_PARTS = {
-    "width": ["width"],
-    "points": ["points", "points_time"],
-    "depth": ["depth", "depth_map"],
-    "independence": ["independence"],
-    "paths": ["paths"],
-    "contours": ["contours"],
-}
+from stablenets.experiments.studies.catalogue import PARTS
+
+STUDY_SETTINGS = {name: ("seed",) * part.seeded + part.settings for name, part in PARTS.items()}
+STUDY_PARTS = {"contours": ["contours"]}
+for name, part in PARTS.items():
+    STUDY_PARTS.setdefault(part.study, []).append(name)
 STUDY_FILES = {
     study: [result_paths(figures=[f"study_{part}"], tables=[f"study_{part}"]) for part in parts]
     for study, parts in STUDY_PARTS.items()
@@ -43,7 +31,7 @@ rule measure_study:
     """Measure one part of a study for one α."""
     input:
         inputs=INPUTS_FILE,
-        code=lambda wildcards: code_of(f"study_{wildcards.part}"),
+        code=code_of("measure_study"),
     output:
         table=f"{OUT}/data/studies/{{part}}/alpha={{alpha}}.csv",
     log:
@@ -55,17 +43,15 @@ rule measure_study:
         mem_mb=2000,
         runtime=240,
     params:
-        network=lambda wildcards: {
-            "alpha": alpha_of(wildcards),
-            "architecture": ARCHITECTURE,
-            "inputs": settings["inputs"],
-            "compared": COMPARED,
-        },
+        **chosen("inputs"),
+        alpha=alpha_of,
+        architecture=ARCHITECTURE,
+        compared=COMPARED,
         own=lambda wildcards: settings_of(*STUDY_SETTINGS[wildcards.part]),
     message:
         MAKES
     script:
-        "../../scripts/study_{wildcards.part}.py"
+        "../../scripts/measure_study.py"
 
 
 for part in STUDY_SETTINGS:
@@ -76,7 +62,7 @@ for part in STUDY_SETTINGS:
         input:
             tables=[
                 f"{OUT}/data/studies/{part}/alpha={alpha}.csv"
-                for alpha in settings["map_alphas" if part == "depth_map" else "alphas"]
+                for alpha in settings[PARTS[part].alphas]
             ],
             code=code_of("join_tables"),
         output:
@@ -90,7 +76,7 @@ for part in STUDY_SETTINGS:
             mem_mb=500,
             runtime=10,
         params:
-            **chosen("map_alphas" if part == "depth_map" else "alphas"),
+            **chosen(PARTS[part].alphas),
         message:
             MAKES
         script:

@@ -9,15 +9,15 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from stablenets.arguments import Floats
 from stablenets.checkpoints.kinds import kind_of
 from stablenets.checkpoints.ordering import forward_order, matches
 from stablenets.checkpoints.table import fits_table
 from stablenets.checkpoints.tensors import FLOAT_TYPES, Tensor
 from stablenets.checkpoints.ties import originals_of
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import map_in_threads
-from stablenets.stable.fitting import fit_summary
-from stablenets.stable.goodness import assess
+from stablenets.stable.fitting.estimation import fit_summary
+from stablenets.stable.fitting.goodness import assess
 from stablenets.stable.summary import summarise
 
 Row = dict[str, Any]

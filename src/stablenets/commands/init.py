@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from stablenets.numerics.sources import PIPELINE
 from stablenets.runs.files import replacing
-from stablenets.sources import PIPELINE
 
 
 def run() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from stablenets.sources import PIPELINE
+from stablenets.numerics.sources import PIPELINE
 
 
 def _with_packaged_profile(word: str) -> str:

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, finite_array, real_number, stability_index, whole_number
-from stablenets.networks.activations import Activation, as_activation
+from stablenets.layers.activations import Activation, as_activation
+from stablenets.numerics.arguments import (
+    Floats,
+    finite_array,
+    real_number,
+    stability_index,
+    whole_number,
+)
 
 MAX_DEPTH = 1_000
 MAX_INPUTS = 10_000

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, Seed, finite_array, whole_number
 from stablenets.networks.architecture import Architecture, checked_inputs
+from stablenets.numerics.arguments import Floats, Seed, finite_array, whole_number
 from stablenets.numerics.streams import draw_key
 from stablenets.numerics.threads import map_in_threads
-from stablenets.stable.sums import LEAST_TILED_ALPHA, StableSum
-from stablenets.stable.weights import TILE
+from stablenets.sums.weighted_sum import LEAST_TILED_ALPHA, StableSum
+from stablenets.sums.weights import TILE
 
 MAX_WIDTH = 1_000_000
 MAX_LAYER_VALUES = 50_000_000  # width × k

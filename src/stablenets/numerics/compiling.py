@@ -14,7 +14,7 @@ from llvmlite import binding
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-from stablenets.sources import imported_sources
+from stablenets.numerics.sources import imported_sources
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.numerics.elementary import exp, polynomial
 from stablenets.numerics.lanes import load, magnitude, store, where_less, with_sign

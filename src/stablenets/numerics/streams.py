@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stablenets.arguments import Seed, generator
+from stablenets.numerics.arguments import Seed, generator
 from stablenets.numerics.compiling import inlined
 from stablenets.numerics.lanes import lane_numbers, repeated, viewed
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numba
 
-from stablenets.arguments import whole_number
+from stablenets.numerics.arguments import whole_number
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

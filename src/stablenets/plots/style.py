@@ -1,14 +1,10 @@
-"""The one style of all figures, and their reproducible files."""
+"""The one style of all figures."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-
-from stablenets.runs.files import StrPath, replacing
 
 PAGE_WIDTH = 7.2  # inches: the text width of a two-column paper
 
@@ -55,13 +51,3 @@ def panel_grid(
 def literal(text: str) -> str:
     """A user's text as a label: dollar signs stay dollar signs."""
     return text.replace("$", r"\$")
-
-
-def save_figure(figure: Figure, paths: Iterable[StrPath]) -> None:
-    """Write `.pdf` and `.png` files without dates or version numbers."""
-    blank = {"pdf": ("CreationDate", "Creator", "Producer"), "png": ("Software",)}
-    for path in paths:
-        kind = Path(path).suffix[1:]
-        with replacing(path) as file:
-            figure.savefig(file, format=kind, metadata=dict.fromkeys(blank[kind]))
-        figure.set_layout_engine("none")  # lay out once

@@ -8,9 +8,9 @@ import yaml
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from stablenets.arguments import whole_number
 from stablenets.checkpoints.models import model_named, parse_models
 from stablenets.networks.limits.methods import MAX_POINTS, check_method
+from stablenets.numerics.arguments import whole_number
 from stablenets.runs.config_text import ConfigError, read_settings, typed
 from stablenets.runs.inputs import compared_inputs, load_inputs
 from stablenets.runs.samples import MAX_VALUES

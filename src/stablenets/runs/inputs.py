@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from stablenets.arguments import Floats
 from stablenets.networks.architecture import checked_inputs
+from stablenets.numerics.arguments import Floats
 
 
 def load_inputs(setting: Any, rows: list[int] | None = None) -> Floats:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from stablenets.checkpoints.folders import checksum
+from stablenets.numerics.sources import PACKAGE
 from stablenets.runs.files import read_json, write_json
-from stablenets.sources import PACKAGE
 
 RECORD_FORMAT = 1
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.runs.files import StrPath, replacing
 
 MAX_VALUES = 1_000_000_000  # draws × k in one file: 8 GB

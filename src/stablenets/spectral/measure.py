@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import (
+from stablenets.numerics.arguments import (
     Floats,
     Seed,
     finite_array,
@@ -16,7 +16,7 @@ from stablenets.arguments import (
 )
 from stablenets.spectral.inversion.density import density_function
 from stablenets.spectral.scales import log_scales
-from stablenets.stable.sums import stable_sums
+from stablenets.sums.weighted_sum import stable_sums
 
 MAX_SAMPLED = 10**9  # numbers in one sample
 

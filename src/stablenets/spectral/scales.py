@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 
 _BLOCK = 1 << 15  # projections held at a time
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, Seed, finite_array, whole_number
+from stablenets.numerics.arguments import Floats, Seed, finite_array, whole_number
 from stablenets.numerics.compiling import compiled, inlined
 from stablenets.numerics.elementary import exp, log, sin_pi
 from stablenets.numerics.lanes import load, magnitude, store, where_less

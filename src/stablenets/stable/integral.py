@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.stable.integrand import Side, new_memo, remembered_node, side_of
 from stablenets.stable.shape import Shape, coordinates, shape_of

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.stable.shape import Shape
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, real_array
+from stablenets.numerics.arguments import Floats, real_array
 from stablenets.stable.integral import LOG_CDF, LOG_PDF, LOG_SF, log_law
-from stablenets.stable.inverse import standard_quantiles
-from stablenets.stable.panels import log_many
+from stablenets.stable.interpolation import log_many
 from stablenets.stable.parameters import is_s1, law_parameters, s0_shift
+from stablenets.stable.quantiles import standard_quantiles
 
 
 class _Law:

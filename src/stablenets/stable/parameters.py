@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stablenets.arguments import Floats, finite_array
+from stablenets.numerics.arguments import Floats, finite_array
 
 LEAST_ALPHA = 0.1  # of densities, probabilities, quantiles and fits; draws go lower
 

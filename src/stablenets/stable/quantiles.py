@@ -1,74 +1,77 @@
-"""The quantile function of |S|, for S standard symmetric stable, in a form that is quick to apply.
+"""Quantiles of the standard law, by safeguarded Newton steps on a log probability."""
 
-Let u = P(|S| > x) and t = 1 − u. In the body, u > TAIL, x = t · P(r) / Q(r) with r = t² / (1 − t²)
-and P, Q polynomials in single precision. In the tail, log x is a table over log u.
-"""
-
-from functools import lru_cache
-from typing import NamedTuple
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stablenets.arguments import Floats
-from stablenets.stable.law import ppf
+from stablenets.numerics.arguments import Floats
+from stablenets.numerics.compiling import compiled
+from stablenets.stable.integral import log_point, log_side, log_tail_constant
+from stablenets.stable.integrand import new_memo, side_of
+from stablenets.stable.shape import Shape, coordinates, shape_of
 
-TAIL = 2.0**-9
-DEGREES = (3, 6, 9)  # of P and Q: the least that reaches the tolerance
-TAIL_STEP = 1 / 32  # of the table, in −log(u / TAIL)
-TOLERANCE = 1e-5  # relative
-SMALLEST_ALPHA = 0.4  # below it the polynomials cannot reach the tolerance
-
-_TAIL_END = 37.0  # −log of the least uniform that the generator gives
+LOG_LARGEST = 709.78
+YES, NO = np.True_, np.False_  # Numba compiles a callee anew for each literal True or False
 
 
-class Quantiles(NamedTuple):
-    """Empty arrays mean that there is no quick form, so draws are made in double precision."""
+@compiled
+def _quantile(shape: Shape, p: float, s1: bool, memo: Floats) -> float:
+    # Where the S1 origin is near the mass, the unknown s is the log of the distance from it, and
+    # the probability is counted from the origin or from infinity, whichever is less.
+    # Elsewhere (α near 1, skewed) s is asinh of the S0 point, towards the smaller tail.
+    from_origin = abs(shape.shift) < 4
+    outer = 1.0 if p > 0.5 else -1.0
+    side, tail = side_of(shape, outer), min(p, 1 - p)
+    mass = side.length / math.pi if from_origin and shape.shift != 0 else 0.5
+    if side.length == 0 and tail == 0:  # the support ends at the origin
+        return 0.0 if s1 else -(shape.shift + shape.shift_rest)
+    sign = outer if tail <= mass else -outer
+    side, beyond, within = side_of(shape, sign), 1 - p if sign > 0 else p, abs(tail - mass)
+    if beyond == 0:
+        return sign * math.inf
+    inwards = from_origin and within < beyond
+    goal = math.log(within if inwards else beyond)
+    s = goal + 1 if inwards else (log_tail_constant(side) - goal) / shape.alpha
+    if not inwards and shape.excess > -0.5:
+        s = max(s, 0.5 * math.log(-2 * goal))  # the Gaussian part of the tail
+    low, high = -LOG_LARGEST, LOG_LARGEST
+    s = min(s, high) if s > low else 0.0
+    for _ in range(200 if within > 0 or not from_origin else 0):
+        if from_origin:
+            y = math.exp(s)
+            log_pdf, log_within, found = log_side(side, y - sign * shape.shift, y, YES, memo)
+            found, log_speed = log_within if inwards else found, s
+        else:
+            log_pdf, log_cdf, log_sf = log_point(shape, sign * math.sinh(s), NO, YES, memo)
+            found, log_speed = log_sf if sign > 0 else log_cdf, math.log(math.cosh(s))
+        if (found < goal) == inwards:
+            low = s
+        else:
+            high = s
+        if low == LOG_LARGEST:
+            return sign * math.inf
+        # Deep in a light tail it is log(−log P) that is nearly linear.
+        miss = found * math.log(found / goal) if found < 1.5 * goal else found - goal
+        move = miss * math.exp(found - log_pdf - log_speed) * (-1.0 if inwards else 1.0)
+        if abs(miss) < 1e-7 or (abs(move) < 1e-15 and found > -1e9):
+            s += move
+            break
+        if found > -1e9 and low < s + move < high:
+            s += move
+        else:
+            s = math.sinh((math.asinh(low) + math.asinh(high)) / 2)
+    if not from_origin:
+        x0, y = coordinates(shape, sign * math.sinh(s), NO)
+    else:
+        y = sign * math.exp(s) if within > 0 else 0.0
+        x0 = (y - shape.shift) - shape.shift_rest
+    return y if s1 and shape.alpha != 1 else x0
 
-    body: NDArray[np.float32]  # P, then Q, highest power first
-    tail: Floats  # starts one step before the tail does
 
-
-def _fit_body(r: Floats, ratio: Floats, degree: int) -> NDArray[np.float32] | None:
-    """The best P / Q ≈ ratio found by reweighted least squares, if it is within tolerance."""
-    powers = r[:, None] ** np.arange(degree, -1, -1)
-    basis = powers / (1 + r[:, None]) ** degree
-    system = np.hstack([basis / ratio[:, None], -basis])
-    denominator, emphasis = np.ones_like(r), np.ones_like(r)
-    best, least_error = None, TOLERANCE
-    for attempt in range(24):
-        weighted = system * (np.sqrt(emphasis) / denominator)[:, None]
-        norms = np.linalg.norm(weighted, axis=0)
-        solution = np.linalg.svd(weighted / norms, full_matrices=False)[2][-1] / norms
-        top, bottom = pair = solution.reshape(2, -1) / solution[-1]
-        denominator = np.abs(basis @ bottom)
-        error = np.abs(basis @ top / (basis @ bottom) / ratio - 1)
-        # Single precision adds an error in proportion to the cancellation among the terms.
-        cancellation = (powers @ np.abs(pair.T) / np.abs(powers @ pair.T)).sum(axis=1)
-        worst = (error + 2.0**-23 * cancellation).max()
-        if worst < least_error and not _has_pole(bottom, r.max()):
-            best, least_error = pair.astype(np.float32).ravel(), worst
-        if attempt > 2:
-            if least_error < TOLERANCE / 2 or error.mean() > 30 * TOLERANCE:
-                break
-            emphasis *= error / error.max()
-    return best
-
-
-def _has_pole(coefficients: Floats, end: float) -> bool:
-    roots = np.roots(coefficients)
-    return bool(((np.abs(roots.imag) <= 0.1 * roots.real) & (roots.real < 1.1 * end)).any())
-
-
-@lru_cache(maxsize=256)
-def quantiles(alpha: float) -> Quantiles:
-    body = None
-    if alpha >= SMALLEST_ALPHA:
-        t = np.tanh(np.arctanh(1 - TAIL) * np.sin(np.linspace(0.03, np.pi / 2, 160)) ** 2)
-        ratio = -ppf((1 - t) / 2, alpha) / t
-        fits = (_fit_body(t * t / (1 - t * t), ratio, degree) for degree in DEGREES)
-        body = next((fit for fit in fits if fit is not None), None)
-    if body is None:
-        return Quantiles(np.empty(0, np.float32), np.empty(0))
-    depths = np.arange(-1, _TAIL_END / TAIL_STEP + 3) * TAIL_STEP
-    return Quantiles(body, np.log(-ppf(TAIL / 2 * np.exp(-depths), alpha)))
+@compiled
+def standard_quantiles(p: Floats, alpha: Floats, beta: Floats, s1: bool) -> Floats:
+    """For 1-D arrays of one length. NaN where p is no probability."""
+    x, memo = np.empty(len(p)), new_memo()
+    for i in range(len(p)):
+        x[i] = _quantile(shape_of(alpha[i], beta[i]), p[i], s1, memo) if 0 <= p[i] <= 1 else np.nan
+    return x

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 
 Chunks = Callable[[], Iterable[NDArray[Any]]]

@@ -6,7 +6,7 @@ from limit_references import PAPER_INPUTS
 from same_law import FALSE_ALARM
 from scipy import stats
 
-from stablenets.networks.activations import Activation
+from stablenets.layers.activations import Activation
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
 

@@ -6,10 +6,10 @@ has a power tail along φ(h_j) and φ(−h_j), φ being the asymptote, and these
 
 import numpy as np
 
-from stablenets.arguments import Floats
-from stablenets.networks.activations import Activation
+from stablenets.layers.activations import Activation
+from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.spectral.tails import tail_constant
+from stablenets.stable.tails import tail_constant
 
 _PARALLEL = 2.0**-46  # directions that differ by less are equal up to rounding
 

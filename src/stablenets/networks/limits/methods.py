@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stablenets.arguments import whole_number
+from stablenets.numerics.arguments import whole_number
 from stablenets.spectral.inversion.kernels import MIN_PLANE_ALPHA
 
 METHODS = ("mc", "qmc", "quadrature")

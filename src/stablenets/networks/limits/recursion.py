@@ -12,11 +12,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stablenets.arguments import Floats, Seed, generator
 from stablenets.networks.architecture import Architecture, checked_inputs
 from stablenets.networks.limits.linear_growth import tail_atoms
 from stablenets.networks.limits.methods import check_method
 from stablenets.networks.limits.steps import quadrature_atoms, sampled_atoms
+from stablenets.numerics.arguments import Floats, Seed, generator
 from stablenets.spectral.measure import SpectralMeasure
 
 _RANDOM_RERUNS = 16

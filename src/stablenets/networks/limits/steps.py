@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from stablenets.arguments import Floats
-from stablenets.networks.activations import Activation
+from stablenets.layers.activations import Activation
+from stablenets.networks.limits.quadrature.moment import Moment
+from stablenets.networks.limits.quadrature.step import moment_by_quadrature
+from stablenets.networks.limits.sobol import sobol_points
+from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.spectral.rules.images import image_by_quadrature
-from stablenets.spectral.rules.rule import Image
-from stablenets.spectral.sobol.points import sobol_points
 
 _LARGEST = 1e300
 
@@ -29,8 +29,8 @@ def sampled_atoms(
 def quadrature_atoms(
     previous: SpectralMeasure, activation: Activation, fineness: float, layer: int
 ) -> tuple[Floats, Floats]:
-    image = Image(previous.alpha, partial(_activate, activation), activation.growth)
-    return image_by_quadrature(previous, image, fineness, scattered=layer == 2)
+    moment = Moment(previous.alpha, partial(_activate, activation), activation.growth)
+    return moment_by_quadrature(previous, moment, fineness, scattered=layer == 2)
 
 
 def _activate(activation: Activation, values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.spectral.scales import log_scales
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from stablenets.arguments import Floats
-from stablenets.spectral.frame import Frame, ridge_frame
+from stablenets.numerics.arguments import Floats
 from stablenets.spectral.inversion.charts import detail_for_scattered, tabulate_charts
 from stablenets.spectral.inversion.kernels import MIN_PLANE_ALPHA, SUPPORT, spline_stencils
 from stablenets.spectral.inversion.rays import RadialGrid, along_rays, flat_log_radius
+from stablenets.spectral.ridge import RidgeFrame, ridge_frame
 from stablenets.spectral.scales import log_scales
 from stablenets.stable.law import pdf
 
@@ -42,12 +42,12 @@ def _line_density(alpha: float, scale: float, points: Floats) -> Floats:
     return pdf(points[:, 0], alpha, scale=scale)
 
 
-def _gaussian_density(frame: Frame, points: Floats) -> Floats:
+def _gaussian_density(frame: RidgeFrame, points: Floats) -> Floats:
     distances = (_standardised(frame, points) ** 2).sum(axis=1)
     return np.exp(-distances / 4) / (4 * np.pi) / frame.length / frame.width
 
 
-def _standardised(frame: Frame, points: Floats) -> Floats:
+def _standardised(frame: RidgeFrame, points: Floats) -> Floats:
     with np.errstate(over="ignore"):
         return frame.standardised(points).clip(-1e150, 1e150)
 
@@ -55,7 +55,7 @@ def _standardised(frame: Frame, points: Floats) -> Floats:
 class _PlaneDensity:
     """Splines in the slope and the log radius, through the densities along rays."""
 
-    def __init__(self, alpha: float, atoms: Floats, masses: Floats, frame: Frame) -> None:
+    def __init__(self, alpha: float, atoms: Floats, masses: Floats, frame: RidgeFrame) -> None:
         from scipy.interpolate import CubicSpline
 
         self._alpha, self._frame = alpha, frame

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 
 MIN_PLANE_ALPHA = 0.25  # below it the law's ridges are narrower than float64 can resolve
 SUPPORT = 8  # a position in [i, i + 1) touches the coefficients i − 3 to i + 4

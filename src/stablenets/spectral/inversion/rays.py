@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stablenets.arguments import Floats
+from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.spectral.inversion.charts import EDGE, Chart, subdivided
 from stablenets.spectral.inversion.kernels import SPLINE, SUPPORT, grid_step, radial_kernel

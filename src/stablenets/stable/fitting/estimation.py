@@ -1,0 +1,193 @@
+"""The maximum-likelihood fit of a stable law, with its errors and an honest status."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stablenets.numerics.arguments import real_array, real_number
+from stablenets.stable.fitting.anomalies import has_spike, hole_probability, is_ragged, is_unbounded
+from stablenets.stable.fitting.guesses import first_laws, frame
+from stablenets.stable.fitting.likelihood import Law, Problem
+from stablenets.stable.fitting.observations import observations_of
+from stablenets.stable.fitting.search import COLLAPSED, Maximum, maximise
+from stablenets.stable.fitting.uncertainty import NAMES, Estimate
+from stablenets.stable.law import logpdf
+from stablenets.stable.parameters import is_s1, law_parameters
+from stablenets.stable.summary import Summary, summarise
+
+FEWEST_VALUES = 30
+FEWEST_LEVELS = 6  # four parameters can match five levels exactly
+BINNING_LIMIT = 1e-4
+HOLE_MISFIT = 10.83  # χ² with one degree of freedom, at 0.1%
+LARGE_HOLE = 0.25
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted stable law. Only the status "ok" marks a sound fit inside the bounds.
+
+    On a bound: "alpha at bound", "beta at bound".
+    Doubtful: "spike", "pruned", "coarse bins", "no convergence".
+    No fit, and NaN parameters: "not finite", "empty", "constant", "too few values", "degenerate".
+    """
+
+    status: str
+    n: int  # values other than zeros, NaN and infinities
+    zeros: int
+    alpha: float = math.nan
+    beta: float = math.nan  # 0 at α = 2, where it has no effect
+    loc: float = math.nan  # in S1, or in the parameterization asked for
+    loc_s0: float = math.nan
+    scale: float = math.nan
+    stderr: Mapping[str, float] = field(default_factory=lambda: dict.fromkeys(NAMES, math.nan))
+    loglik: float = math.nan  # the sum of the log density over the n values
+    binning_error: float = math.nan  # a bound on how far the summary's bins have moved α
+    hole: tuple[float, float] | None = None  # what pruning or rounding has emptied around zero
+    _estimate: Estimate | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def alpha_interval(self) -> tuple[float, float]:
+        """95%. Near a bound it takes further searches, so it is found on first use."""
+        with np.errstate(all="ignore"):
+            return self._estimate.alpha_interval() if self._estimate else (math.nan, math.nan)
+
+
+def _refusal(summary: Summary) -> str | None:
+    if summary.nonfinite:
+        return "not finite"
+    if summary.n == 0:
+        return "constant" if summary.zeros else "empty"
+    if summary.low[0] == summary.high[-1] and not summary.zeros and summary.n > 1:
+        return "constant"
+    if summary.n < FEWEST_VALUES:
+        return "too few values"
+    return "degenerate" if len(summary.values) < FEWEST_LEVELS else None
+
+
+def _maximum(problem: Problem, starts: list[Law]) -> tuple[Maximum, bool]:
+    """The maximum, and whether a large hole holds a count that the fitted law cannot explain.
+
+    Pruning by magnitude and rounding put exactly the hole's values at zero. Pruning at random adds
+    others; then the count says nothing, and the law is fitted to what lies outside the hole.
+    """
+    censored = maximise(problem, starts)
+    if problem.data.hole is None or problem.data.hole_is_level() or not censored.climb.converged:
+        return censored, False
+    truncated = maximise(replace(problem, censored=False), [censored.law])
+    outside, inside = censored.likelihood.n, problem.data.in_hole
+    share = inside / (inside + outside)
+    free_count = inside * math.log(share) + outside * math.log1p(-share)
+    if not 2 * (truncated.climb.value + free_count - censored.climb.value) > HOLE_MISFIT:
+        return censored, False
+    # Real weights are never exactly stable, so a slight excess is not taken for random pruning.
+    slight = 0.2 * share if share > LARGE_HOLE else 0.005
+    found = truncated if share - hole_probability(truncated) > slight else censored
+    return found, hole_probability(found) > LARGE_HOLE
+
+
+def _status(estimate: Estimate, pruned: bool, binning_error: float) -> str:
+    free = estimate.problem.free
+    doubts = {
+        "spike": has_spike(estimate.found),
+        "pruned": pruned,
+        "no convergence": not estimate.found.climb.converged or np.isnan(estimate.covariance).any(),
+        "coarse bins": binning_error > BINNING_LIMIT,
+        "alpha at bound": estimate.on_bound[0],
+        "beta at bound": estimate.on_bound[1] and free[1] and estimate.law.alpha < 2,
+    }
+    return next((status for status, holds in doubts.items() if holds), "ok")
+
+
+def _checked_pins(alpha: Any, beta: Any, loc: Any, scale: Any) -> tuple[list[float], np.ndarray]:
+    """The four parameters, with stand-ins for those not pinned, and which ones those are."""
+    given = {"alpha": alpha, "beta": beta, "loc": loc, "scale": scale}
+    pins = [1.0 if pin is None else real_number(name, pin) for name, pin in given.items()]
+    law_parameters(*pins)
+    return pins, np.array([pin is None for pin in given.values()])
+
+
+def fit_summary(
+    summary: Summary,
+    beta: float | None = None,
+    loc: float | None = None,
+    *,
+    alpha: float | None = None,
+    scale: float | None = None,
+    parameterization: str = "S1",
+) -> Fit:
+    """`fit` for summarised values."""
+    s1, (pins, free) = is_s1(parameterization), _checked_pins(alpha, beta, loc, scale)
+    if refusal := _refusal(summary):
+        return Fit(refusal, summary.n, summary.zeros)
+    with np.errstate(all="ignore"):  # trial laws may give the data no probability at all
+        data = observations_of(summary)
+        rough_alpha, centre, unit = frame(data)
+        problem = Problem(data.standardised(centre, unit), unit, free)
+        if (free[3] and is_unbounded(data)) or not np.abs(problem.data.values).max() < 1e280:
+            return Fit("degenerate", summary.n, summary.zeros)
+        pinned = Law(pins[0], pins[1], (pins[2] - centre) / unit, pins[3] / unit, s1)
+        found, pruned = _maximum(problem, first_laws(problem, rough_alpha, pinned))
+        if not math.isfinite(found.climb.value) or (free[3] and found.law.scale < COLLAPSED):
+            return Fit("degenerate", summary.n, summary.zeros)
+        pruned |= is_ragged(found, summary, -centre / unit)
+        estimate = Estimate(found)
+        units = np.array([1, 1, unit, unit, unit])
+        values = estimate.reported(estimate.law) * units + [0, 0, centre, centre, 0]
+        best = dict(zip(NAMES, values.tolist(), strict=True))
+        errors = dict(zip(NAMES, (estimate.standard_errors() * units).tolist(), strict=True))
+        binning_error = estimate.binning_error()
+        status = _status(estimate, pruned, binning_error)
+    # Pins come back exactly as they were given.
+    best["scale"] = best["scale"] if free[3] else pins[3]
+    if not free[2]:
+        best["loc" if s1 else "loc_s0"] = pins[2]
+    at, convention = (best["loc"], "S1") if estimate.law.s1 else (best["loc_s0"], "S0")
+    logs = logpdf(summary.values, best["alpha"], best["beta"], at, best["scale"], convention)
+    if not s1:
+        best["loc"], errors["loc"] = best["loc_s0"], errors["loc_s0"]
+    return Fit(
+        status,
+        summary.n,
+        summary.zeros,
+        best["alpha"],
+        best["beta"],
+        best["loc"],
+        best["loc_s0"],
+        best["scale"],
+        errors,
+        float((logs * summary.counts).sum()),
+        binning_error,
+        data.hole and (float(data.hole[0]), float(data.hole[1])),
+        estimate,
+    )
+
+
+def fit(
+    data: ArrayLike,
+    beta: float | None = None,
+    loc: float | None = None,
+    *,
+    alpha: float | None = None,
+    scale: float | None = None,
+    parameterization: str = "S1",
+) -> Fit:
+    """The stable law of greatest likelihood for all the values in `data`, with α in [0.1, 2].
+
+    A number pins that parameter. `parameterization` applies to `loc`, pinned or fitted.
+    """
+    is_s1(parameterization)
+    _checked_pins(alpha, beta, loc, scale)
+    if isinstance(data, np.ma.MaskedArray):
+        data = data.compressed()
+    if isinstance(data, np.ndarray):
+        real_array("data", np.empty(0, data.dtype))  # checks the type, and copies nothing
+    values = np.ravel(data if isinstance(data, np.ndarray) else real_array("data", data))
+    summary = summarise(lambda: [values])
+    return fit_summary(
+        summary, beta, loc, alpha=alpha, scale=scale, parameterization=parameterization
+    )

@@ -1,0 +1,1 @@
+"""The kernel: sums of vectors with heavy-tailed weights."""

@@ -1,0 +1,74 @@
+"""The quantile function of |S|, for S standard symmetric stable, in a form that is quick to apply.
+
+Let u = P(|S| > x) and t = 1 − u. In the body, u > TAIL, x = t · P(r) / Q(r) with r = t² / (1 − t²)
+and P, Q polynomials in single precision. In the tail, log x is a table over log u.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stablenets.numerics.arguments import Floats
+from stablenets.stable.law import ppf
+
+TAIL = 2.0**-9
+DEGREES = (3, 6, 9)  # of P and Q: the least that reaches the tolerance
+TAIL_STEP = 1 / 32  # of the table, in −log(u / TAIL)
+TOLERANCE = 1e-5  # relative
+SMALLEST_ALPHA = 0.4  # below it the polynomials cannot reach the tolerance
+
+_TAIL_END = 37.0  # −log of the least uniform that the generator gives
+
+
+class Quantiles(NamedTuple):
+    """Empty arrays mean that there is no quick form, so draws are made in double precision."""
+
+    body: NDArray[np.float32]  # P, then Q, highest power first
+    tail: Floats  # starts one step before the tail does
+
+
+def _fit_body(r: Floats, ratio: Floats, degree: int) -> NDArray[np.float32] | None:
+    """The best P / Q ≈ ratio found by reweighted least squares, if it is within tolerance."""
+    powers = r[:, None] ** np.arange(degree, -1, -1)
+    basis = powers / (1 + r[:, None]) ** degree
+    system = np.hstack([basis / ratio[:, None], -basis])
+    denominator, emphasis = np.ones_like(r), np.ones_like(r)
+    best, least_error = None, TOLERANCE
+    for attempt in range(24):
+        weighted = system * (np.sqrt(emphasis) / denominator)[:, None]
+        norms = np.linalg.norm(weighted, axis=0)
+        solution = np.linalg.svd(weighted / norms, full_matrices=False)[2][-1] / norms
+        top, bottom = pair = solution.reshape(2, -1) / solution[-1]
+        denominator = np.abs(basis @ bottom)
+        error = np.abs(basis @ top / (basis @ bottom) / ratio - 1)
+        # Single precision adds an error in proportion to the cancellation among the terms.
+        cancellation = (powers @ np.abs(pair.T) / np.abs(powers @ pair.T)).sum(axis=1)
+        worst = (error + 2.0**-23 * cancellation).max()
+        if worst < least_error and not _has_pole(bottom, r.max()):
+            best, least_error = pair.astype(np.float32).ravel(), worst
+        if attempt > 2:
+            if least_error < TOLERANCE / 2 or error.mean() > 30 * TOLERANCE:
+                break
+            emphasis *= error / error.max()
+    return best
+
+
+def _has_pole(coefficients: Floats, end: float) -> bool:
+    roots = np.roots(coefficients)
+    return bool(((np.abs(roots.imag) <= 0.1 * roots.real) & (roots.real < 1.1 * end)).any())
+
+
+@lru_cache(maxsize=256)
+def quantiles(alpha: float) -> Quantiles:
+    body = None
+    if alpha >= SMALLEST_ALPHA:
+        t = np.tanh(np.arctanh(1 - TAIL) * np.sin(np.linspace(0.03, np.pi / 2, 160)) ** 2)
+        ratio = -ppf((1 - t) / 2, alpha) / t
+        fits = (_fit_body(t * t / (1 - t * t), ratio, degree) for degree in DEGREES)
+        body = next((fit for fit in fits if fit is not None), None)
+    if body is None:
+        return Quantiles(np.empty(0, np.float32), np.empty(0))
+    depths = np.arange(-1, _TAIL_END / TAIL_STEP + 3) * TAIL_STEP
+    return Quantiles(body, np.log(-ppf(TAIL / 2 * np.exp(-depths), alpha)))

@@ -1,0 +1,74 @@
+"""Sums of vectors with iid stable weights: one layer of a network, or draws from its limit."""
+
+import numpy as np
+
+from stablenets.numerics.arguments import Floats, Seed
+from stablenets.numerics.streams import Key, draw_key
+from stablenets.numerics.threads import map_in_threads
+from stablenets.sums.logarithmic import sum_in_logs
+from stablenets.sums.tiled import sum_in_tiles
+from stablenets.sums.weight_tables import quantiles
+from stablenets.sums.weights import TILE
+
+LEAST_TILED_ALPHA = 0.1  # below it, single weights overflow float64
+_DRAWS_PER_STREAM = 256
+_TERMS_PER_TASK = 2**23
+
+
+class StableSum:
+    """bias·S·1 + Σ_j scale · masses_j^(1/α) · S_j · atom_j, where each S is a new St(α, 1).
+
+    With `merging`, atoms parallel to 1 join the bias. That is exact and saves their weights.
+    """
+
+    def __init__(
+        self, alpha: float, masses: Floats, scale: float, bias: float, merging: bool
+    ) -> None:
+        alpha = float(alpha)
+        self._alpha, self._masses, self._scale, self._bias = alpha, masses, scale, bias
+        with np.errstate(divide="ignore"):
+            log_scales = np.log(scale) + np.log(masses) / alpha
+            self._terms: tuple[object, ...] = (alpha, log_scales, np.log(bias))
+        self._kernel = sum_in_logs
+        if alpha >= LEAST_TILED_ALPHA:
+            self._terms = (alpha, np.exp(log_scales), bias, merging, *quantiles(alpha))
+            self._kernel = sum_in_tiles
+
+    def draw(self, atoms: Floats, draws: int, key: Key, purpose: int, indices: range) -> Floats:
+        """Independent draws for each index, from its own stream, as indices × k × draws.
+
+        `atoms` is indices × k × atoms, or 1 × k × atoms if they are shared. The last axis of the
+        result is padded to whole tiles, and any padding of `atoms` is ignored.
+        """
+        out = np.empty((len(indices), atoms.shape[1], draws + -draws % TILE))
+        self._kernel(key, purpose, indices.start, atoms, *self._terms, out)
+        return out
+
+    def exponent(self, atoms: Floats, t: Floats) -> Floats:
+        """−log E exp(i t·sum), for each set of `atoms`."""
+        along = np.einsum("k,bkj->bj", self._scale * t, atoms[..., : len(self._masses)])
+        weighted = np.einsum("bj,j->b", np.abs(along) ** self._alpha, self._masses)
+        return weighted + abs(self._bias * t.sum()) ** self._alpha
+
+
+def stable_sums(
+    alpha: float, atoms: Floats, masses: Floats, size: int, rng: Seed, threads: int | None = None
+) -> Floats:
+    """`size` draws of Σ_j masses_j^(1/α) S_j atoms_j, for m × k atoms, as size × k."""
+    k = atoms.shape[1]
+    # Whether two rounded coordinates are equal can differ between processors, and merging on that
+    # would shift the whole stream. One coordinate leaves no such doubt.
+    total = StableSum(alpha, masses, 1.0, 0.0, merging=k == 1)
+    shared = np.array(atoms.T[None], dtype=np.float64, order="C")
+    key = draw_key(rng)
+    out = np.empty((size, k))
+    streams = range(-(-size // _DRAWS_PER_STREAM))
+    step = min(max(_TERMS_PER_TASK // (_DRAWS_PER_STREAM * max(atoms.size, 1)), 1), 64)
+
+    def fill(start: int) -> None:
+        draws = total.draw(shared, _DRAWS_PER_STREAM, key, 0, streams[start : start + step])
+        rows = out[start * _DRAWS_PER_STREAM : (start + step) * _DRAWS_PER_STREAM]
+        rows[:] = draws.transpose(0, 2, 1).reshape(-1, k)[: len(rows)]
+
+    map_in_threads(fill, streams[::step], threads)
+    return out
