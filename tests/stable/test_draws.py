@@ -73,3 +73,20 @@ def test_a_seed_repeats_and_a_generator_moves_on():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         rvs(**{"alpha": 1.5, **bad})
+
+
+def test_s0_draws_are_shifted_s1_draws_and_continuous_at_one():
+    def s0(alpha, beta):
+        return rvs(alpha, beta, size=1000, rng=0, parameterization="S0")
+
+    s1 = rvs(1.9, 0.1, size=1000, rng=0)
+    np.testing.assert_allclose(s0(1.9, 0.1) - s1, 0.01583844403, rtol=1e-9)
+    for gap in (-1e-15, 1e-12, -2e-8, 1e-7):
+        np.testing.assert_allclose(s0(1 + gap, 0.7), s0(1, 0.7), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("alpha", [1.5, np.linspace(0.5, 2, 7)])
+def test_batches_leave_the_draws_as_they_are(monkeypatch, alpha):
+    whole = rvs(alpha, 0.5, np.arange(7), size=(5, 7), rng=0)
+    monkeypatch.setattr("stablenets.stable.draws.BATCH", 16)
+    assert (rvs(alpha, 0.5, np.arange(7), size=(5, 7), rng=0) == whole).all()

@@ -4,15 +4,20 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from stablenets.numerics.arguments import Floats, Seed, finite_array, whole_number
+from stablenets.numerics.arguments import Floats, Seed, size_shape
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled, inlined
 from stablenets.numerics.elementary import exp, log, sin_pi
 from stablenets.numerics.lanes import load, magnitude, store, where_less
 from stablenets.numerics.streams import LANES, Key, draw_key, next_uniform, open_stream
+from stablenets.stable.parameters import is_s1, law_parameters, standard_loc, tan_half_pi
 
 MAX_DRAWS = 10**10
+BATCH = 1 << 22  # draws in one compiled call
+# Nearer to α = 1 than this, subtracting the S0 shift would lose more than taking α as 1 does.
+AS_ONE_IN_S0 = 1e-8
 
 
 @inlined
@@ -38,36 +43,41 @@ def next_stable(stream: Any, alpha: Any, skew: Any) -> Any:
     return tangent * lean + rest, gap / alpha * logarithm, stream
 
 
+@inlined
+def _keep(stream: Any, state: NDArray[np.uint64]) -> None:
+    for word in range(4):
+        store(state, word * LANES, stream[word])
+
+
 @compiled
-def _fill_standard(key: Key, alpha: Floats, skew: Floats, out: Floats) -> None:
-    """The parameters hold one set of lanes, or one value for each draw."""
-    stream = open_stream(key, 0, 0)
+def _first_state(key: Key) -> NDArray[np.uint64]:
+    state = np.empty(4 * LANES, np.uint64)
+    _keep(open_stream(key, 0, 0), state)
+    return state
+
+
+@compiled
+def _fill_standard(state: NDArray[np.uint64], alpha: Floats, skew: Floats, out: Floats) -> None:
+    """Advances `state`. The parameters hold one set of lanes, or one value for each draw."""
+    a, b = load(state, 0, LANES), load(state, LANES, LANES)
+    stream = a, b, load(state, 2 * LANES, LANES), load(state, 3 * LANES, LANES)
     step = 1 if len(alpha) > LANES else 0
     for start in range(0, len(out), LANES):
         alphas, skews = load(alpha, start * step, LANES), load(skew, start * step, LANES)
         factor, exponent, stream = next_stable(stream, alphas, skews)
         store(out, start, factor * exp(exponent))
-
-
-def _skew(alpha: Floats, beta: Floats) -> Floats:
-    """β tan(πα/2), kept accurate near α = 1 and α = 2; β at α = 1."""
-    near_one = np.abs(alpha - 1) < 0.5
-    tangent = np.tan(np.pi / 2 * np.where(near_one, 1 - alpha, alpha - 2 * (alpha > 1)))
-    return beta * np.where(alpha == 1, 1, tangent) ** np.where(near_one, -1, 1)
+    _keep(stream, state)
 
 
 def _shape(size: Any, parameters: tuple[Floats, ...]) -> tuple[int, ...]:
-    shapes = [parameter.shape for parameter in parameters]
-    sizes = () if size is None else np.atleast_1d(size).tolist()
-    wanted = tuple(whole_number("size", length, 0, MAX_DRAWS) for length in sizes)
+    shapes, wanted = [parameter.shape for parameter in parameters], size_shape(size, MAX_DRAWS)
     try:
         shape = np.broadcast_shapes(wanted, *shapes)
     except ValueError:
         shape = None
     if shape is None or (size is not None and shape != wanted):
         raise ValueError(f"alpha, beta, loc and scale, of shapes {shapes}, do not fit size={size}")
-    whole_number("size", math.prod(shape), 0, MAX_DRAWS)
-    return shape
+    return size_shape(shape, MAX_DRAWS)
 
 
 def rvs(
@@ -77,32 +87,54 @@ def rvs(
     scale: ArrayLike = 1,
     size: int | tuple[int, ...] | None = None,
     rng: Seed = None,
+    parameterization: str = "S1",
 ) -> Any:
-    """Draws from the stable law in S1. The parameters broadcast against each other and `size`.
+    """Draws from the stable law. The parameters broadcast against each other and `size`.
 
-    A draw beyond the range of float64, which takes α below about 0.03, is ±inf.
+    Args:
+        alpha: The index of stability, in (0, 2].
+        beta: The skewness, in [−1, 1].
+        loc: The location.
+        scale: The scale, which is positive.
+        size: The number of draws or their shape, at most 10¹⁰ in all. By default there is one
+            draw for each law.
+        rng: A seed or a NumPy Generator.
+        parameterization: "S1" or "S0". They differ only in the location.
+
+    Returns:
+        The draws. One beyond the range of float64, which takes α below about 0.03, is ±inf.
+
+    Examples:
+        >>> from stablenets import stable
+        >>> stable.rvs(1.5, size=(2, 3), rng=0).shape
+        (2, 3)
     """
-    alpha, beta = finite_array("alpha", alpha), finite_array("beta", beta)
-    loc, scale = finite_array("loc", loc), finite_array("scale", scale)
-    if ((alpha <= 0) | (alpha > 2)).any():
-        raise ValueError(f"alpha must lie in (0, 2], not {alpha}")
-    if (np.abs(beta) > 1).any():
-        raise ValueError(f"beta must lie in [-1, 1], not {beta}")
-    if (scale <= 0).any():
-        raise ValueError(f"scale must be positive, not {scale}")
-    shape = _shape(size, (alpha, beta, loc, scale))
+    s1 = is_s1(parameterization)
+    alpha, beta, loc, scale = checked = law_parameters(alpha, beta, loc, scale, least_alpha=0)
+    shape = _shape(size, checked)
     count = math.prod(shape)
-    padded = np.empty(count + -count % LANES)
-    skew = _skew(alpha, beta)
+    alpha = alpha if s1 else np.where(np.abs(alpha - 1) < AS_ONE_IN_S0, 1.0, alpha)
+    skew = beta * np.where(alpha == 1, 1, tan_half_pi(alpha))
+    loc = standard_loc(alpha, beta, loc, scale, s1)
+    s0_origin = np.where(alpha == 1, 0, skew)
 
-    def spread(values: Floats) -> Floats:
-        if skew.ndim == 0:
-            return np.full(LANES, values)
-        return np.resize(np.broadcast_to(values, shape), len(padded))
+    def within(values: Floats, part: slice) -> Floats:
+        if values.size == 1:
+            return values.reshape(1)
+        full = np.broadcast_to(values, shape)
+        return (full.reshape(-1) if full.flags.c_contiguous else full.flat)[part]
 
-    _fill_standard(draw_key(rng), spread(alpha), spread(skew), padded)
-    draws = padded[:count].reshape(shape)
-    with np.errstate(over="ignore"):
-        draws *= scale
-        draws += loc + (alpha == 1) * 2 / np.pi * beta * scale * np.log(scale)
-    return draws[()]
+    state, padded = _first_state(draw_key(rng)), np.empty(count + -count % LANES)
+    for part in batches(count, BATCH):
+        draws, whole_lanes = padded[part], padded[part.start : part.start + BATCH]
+        laws = np.empty((2, LANES if skew.size == 1 else len(whole_lanes)))
+        laws[:, -LANES:] = 1.0  # for lanes past the last draw
+        filled = slice(len(draws))
+        laws[0, filled], laws[1, filled] = within(alpha, part), within(skew, part)
+        _fill_standard(state, laws[0], laws[1], whole_lanes)
+        with np.errstate(over="ignore"):
+            if not s1:
+                draws -= within(s0_origin, part)
+            draws *= within(scale, part)
+            draws += within(loc, part)
+    return padded[:count].reshape(shape)[()]

@@ -9,9 +9,11 @@ import math
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
 from stablenets.stable.integrand import Side, new_memo, remembered_node, side_of
 from stablenets.stable.shape import Shape, coordinates, shape_of
+from stablenets.stable.tails import log_right_tail
 
 Triple = tuple[float, float, float]
 
@@ -24,6 +26,7 @@ POINT_MASS = 1e6  # from this slope, the peak is one point, to a relative 1 / sl
 SADDLE_POINT = 1e6  # from this least g, Laplace's method gives the logarithm to 1 / g²
 POWER_TAIL = 200.0  # from this α log y, the first term of the tail series is exact
 ORIGIN = 1e-80  # nearer than this, the density is that at the origin
+BATCH = 4096  # points in one compiled call
 
 
 @compiled
@@ -86,13 +89,6 @@ def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Flo
 
 
 @compiled
-def log_tail_constant(side: Side) -> float:
-    """log of the limit of y^α P(X > y); −inf if the tail is light."""
-    sine = math.sin(math.pi / 2 * min(side.alpha, 2 - side.alpha))
-    return math.log((1 + side.beta) * sine / math.pi) + math.lgamma(side.alpha)
-
-
-@compiled
 def log_side(side: Side, x0: float, y: float, tails: bool, memo: Floats) -> Triple:
     """Logs of the density at y ≥ 0 and, if `tails`, of P(0 < X < y) and P(X > y). x0 is y in S0."""
     alpha, excess, length = side.alpha, side.excess, side.length
@@ -100,7 +96,7 @@ def log_side(side: Side, x0: float, y: float, tails: bool, memo: Floats) -> Trip
     if length == 0:
         return -math.inf, -math.inf, -math.inf
     if y == math.inf or (alpha * math.log(y) > POWER_TAIL and not (light and excess > 0)):
-        beyond = log_tail_constant(side) - alpha * math.log(y)
+        beyond = log_right_tail(alpha, side.beta) - alpha * math.log(y)
         return beyond + math.log(alpha) - math.log(y), math.log(length / math.pi), beyond
     if not (light and excess < 0):
         y = max(y, ORIGIN / side.cos_a)
@@ -156,4 +152,12 @@ def log_law(x: Floats, alpha: Floats, beta: Floats, s1: bool, tails: bool) -> Fl
         if alpha[i] != shape.alpha or beta[i] != shape.beta:
             shape = shape_of(alpha[i], beta[i])
         logs[0, i], logs[1, i], logs[2, i] = log_point(shape, x[i], s1, tails, memo)
+    return logs
+
+
+def log_row(row: int, x: Floats, alpha: Floats, beta: Floats, s1: bool) -> Floats:
+    """One row of `log_law`, for any number of points."""
+    logs = np.empty(len(x))
+    for part in batches(len(x), BATCH):
+        logs[part] = log_law(x[part], alpha[part], beta[part], s1, row != LOG_PDF)[row]
     return logs

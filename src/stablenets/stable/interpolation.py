@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
-from stablenets.stable.integral import LOG_PDF, log_law
+from stablenets.stable.integral import log_row
 from stablenets.stable.shape import shape_of
 
 TERMS = 12
@@ -20,6 +21,7 @@ PLACE_BITS = (50, 48, 46)  # of the 52 in a mantissa: 4, 16 and 64 panels to a b
 TOLERANCE = 5e-11  # on the last two coefficients of the logarithm
 UNDERFLOW = -1500.0  # below this only the logarithm has digits, whatever the scale
 WORTH_PANELS = 500  # points
+BATCH = 1 << 24  # points in one compiled call
 
 
 def _chebyshev_in_powers() -> Floats:
@@ -68,7 +70,8 @@ def _interpolated(exact: Callable[[Floats], Floats], x: Floats, layout: Layout) 
     """NaN at the points that have no sound polynomial."""
     centre, margin, place_bits = layout
     counts = np.zeros(1 << (64 - place_bits), np.int64)
-    _count(x, layout, counts)
+    for part in batches(len(x), BATCH):
+        _count(x[part], layout, counts)
     crowded = np.flatnonzero(counts > TERMS).astype(np.uint64)
     with np.errstate(invalid="ignore", over="ignore"):
         start, end = (((crowded + k) << place_bits).view(np.float64) for k in (0, 1))
@@ -85,7 +88,9 @@ def _interpolated(exact: Callable[[Floats], Floats], x: Floats, layout: Layout) 
     powers[:, 0] += top[sound]
     rows, logs = np.zeros(len(counts), np.uint32), np.empty(len(x))
     rows[crowded[sound]] = 1 + np.arange(len(powers))
-    _evaluate(x, layout, rows, np.vstack([np.full(TERMS, np.nan), powers]), logs)
+    powers = np.vstack([np.full(TERMS, np.nan), powers])
+    for part in batches(len(x), BATCH):
+        _evaluate(x[part], layout, rows, powers, logs[part])
     return logs
 
 
@@ -94,7 +99,7 @@ def log_many(row: int, x: Floats, alpha: float, beta: float, s1: bool) -> Floats
 
     def exact(points: Floats) -> Floats:
         alphas, betas = np.full(len(points), alpha), np.full(len(points), beta)
-        return log_law(points, alphas, betas, s1, row != LOG_PDF)[row]
+        return log_row(row, points, alphas, betas, s1)
 
     def refined(points: Floats, place_bits: tuple[int, ...]) -> Floats:
         if len(points) < WORTH_PANELS or not place_bits:

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
-from stablenets.stable.integral import log_point, log_side, log_tail_constant
+from stablenets.stable.integral import BATCH, log_point, log_side
 from stablenets.stable.integrand import new_memo, side_of
 from stablenets.stable.shape import Shape, coordinates, shape_of
+from stablenets.stable.tails import log_right_tail
 
 LOG_LARGEST = 709.78
 YES, NO = np.True_, np.False_  # Numba compiles a callee anew for each literal True or False
@@ -31,7 +33,7 @@ def _quantile(shape: Shape, p: float, s1: bool, memo: Floats) -> float:
         return sign * math.inf
     inwards = from_origin and within < beyond
     goal = math.log(within if inwards else beyond)
-    s = goal + 1 if inwards else (log_tail_constant(side) - goal) / shape.alpha
+    s = goal + 1 if inwards else (log_right_tail(side.alpha, side.beta) - goal) / shape.alpha
     if not inwards and shape.excess > -0.5:
         s = max(s, 0.5 * math.log(-2 * goal))  # the Gaussian part of the tail
     low, high = -LOG_LARGEST, LOG_LARGEST
@@ -69,9 +71,16 @@ def _quantile(shape: Shape, p: float, s1: bool, memo: Floats) -> float:
 
 
 @compiled
-def standard_quantiles(p: Floats, alpha: Floats, beta: Floats, s1: bool) -> Floats:
-    """For 1-D arrays of one length. NaN where p is no probability."""
+def _quantiles(p: Floats, alpha: Floats, beta: Floats, s1: bool) -> Floats:
     x, memo = np.empty(len(p)), new_memo()
     for i in range(len(p)):
         x[i] = _quantile(shape_of(alpha[i], beta[i]), p[i], s1, memo) if 0 <= p[i] <= 1 else np.nan
+    return x
+
+
+def standard_quantiles(p: Floats, alpha: Floats, beta: Floats, s1: bool) -> Floats:
+    """For 1-D arrays of one length. NaN where p is no probability."""
+    x = np.empty(len(p))
+    for part in batches(len(p), BATCH // 4):
+        x[part] = _quantiles(p[part], alpha[part], beta[part], s1)
     return x

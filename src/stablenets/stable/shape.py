@@ -43,6 +43,7 @@ def _over(a: Pair, b: Pair) -> Pair:
 
 @compiled
 def shape_of(alpha: float, beta: float) -> Shape:
+    """The shift needs twice the digits of `tan_half_pi`, so it has a series of its own."""
     excess = alpha - 1 if alpha != 1 else EXCESS_AT_ONE
     near_pole = abs(excess) < 0.5
     angle = _times(HALF_PI, (excess if near_pole else alpha if alpha < 1 else alpha - 2, 0.0))
