@@ -1,5 +1,6 @@
 """A symmetric stable vector, given by the atoms of its spectral measure."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from stablenets.numerics.arguments import (
     stability_index,
     whole_number,
 )
+from stablenets.numerics.threads import one_blas_thread
 from stablenets.spectral.inversion.density import density_function
 from stablenets.spectral.scales import log_scales
 from stablenets.sums.weighted_sum import stable_sums
@@ -21,6 +23,15 @@ from stablenets.sums.weighted_sum import stable_sums
 MAX_SAMPLED = 10**9  # numbers in one sample
 
 ErrorEstimate = Callable[[Floats], Floats]
+Size = int | tuple[int, ...]
+
+
+def sample_shape(size: Size, most: int) -> tuple[int, ...]:
+    """The leading axes of a sample, which may hold `most` draws."""
+    lengths = size if isinstance(size, tuple | list) else (size,)
+    shape = tuple(whole_number("size", length, 0, most) for length in lengths)
+    whole_number("size", math.prod(shape), 0, most)
+    return shape
 
 
 @dataclass(init=False, eq=False, repr=False)
@@ -46,7 +57,7 @@ class SpectralMeasure:
         method: str = "exact",
         error: ErrorEstimate | None = None,
     ) -> None:
-        self.alpha = stability_index(alpha)
+        self.alpha = stability_index(alpha[()] if isinstance(alpha, np.ndarray) else alpha)
         self.atoms = np.array(finite_array("atoms", atoms), order="C")
         if self.atoms.ndim != 2 or self.atoms.size == 0:
             raise ValueError(f"atoms must have one row per atom, not shape {self.atoms.shape}")
@@ -67,10 +78,19 @@ class SpectralMeasure:
     def dimension(self) -> int:
         return self.atoms.shape[1]
 
-    def sample(self, size: int, rng: Seed = None, threads: int | None = None) -> Floats:
+    def sample(self, size: Size, rng: Seed = None, threads: int | None = None) -> Floats:
         """Exact draws, of shape (size, k)."""
-        size = whole_number("size", size, 0, MAX_SAMPLED // self.dimension)
-        return stable_sums(self.alpha, self.atoms, self.masses, size, rng, threads)
+        shape = sample_shape(size, MAX_SAMPLED // self.dimension)
+        draws = stable_sums(self.alpha, self.atoms, self.masses, math.prod(shape), rng, threads)
+        return draws.reshape(*shape, self.dimension)
+
+    def covariance(self) -> Floats:
+        """The k × k covariance, which exists only at α = 2."""
+        if self.alpha < 2:
+            raise ValueError(f"a stable law has no covariance at alpha = {self.alpha:g}, only at 2")
+        with one_blas_thread():
+            terms = self.atoms * np.sqrt(2 * self.masses)[:, None]
+            return terms.T @ terms
 
     def scale(self, t: ArrayLike) -> Floats:
         """ψ(t)^(1/α): t·f has the law St(α, scale(t))."""

@@ -1,4 +1,4 @@
-"""The hot loop. It makes stable weights as it uses them, a block at a time.
+"""The hot loop. It makes weights as it uses them, a block at a time.
 
 Sums are in double precision, so coordinates that nearly coincide keep their difference.
 """
@@ -161,16 +161,17 @@ def sum_in_tiles(
     scales: Floats,
     bias: float,
     merging: bool,
+    law: int,
     body: Any,
     tail: Floats,
     out: Floats,
 ) -> None:
-    """See `StableSum.draw`. `body` and `tail` are α's `Quantiles`."""
+    """See `StableSum.draw`. `body` and `tail` are the law's `Quantiles`."""
     k, draws = out.shape[1:]
     # Rows and columns go in pairs, so there is room past the last of each.
     terms, sums = np.zeros((k + 1, len(scales) + 2)), _aligned((k + 1) * TILE)
     weights, merged = _aligned((_BLOCK + 1) * TILE), np.empty(len(scales) + 1 + TILE)
-    gaussian = alpha == 2 and 2 * k < min(draws, len(scales))
+    gaussian = alpha == 2 and 2 * k < min(draws + -draws % TILE, len(scales))
     factor = np.zeros((k, k) if gaussian else (0, 0))
     count = 0
     for item in range(len(out)):
@@ -185,10 +186,14 @@ def sum_in_tiles(
                 store(sums, row * TILE, repeated(0.0, TILE))
             for start in range(0, count, _BLOCK):
                 block = min(_BLOCK, count - start)
-                stream = fill_weights(stream, alpha, body, tail, weights, block * TILE)
+                stream = fill_weights(stream, alpha, law, body, tail, weights, block * TILE)
                 for row in range(0, k - 2, 4):
                     _add_four_rows(weights, block, terms, start, row, sums)
                 if 0 < k % 4 <= 2:
                     _add_two_rows(weights, block, terms, start, k - k % 4, sums)
             for row in range(k):
-                store(out, (item * k + row) * draws + unit, load(sums, row * TILE, TILE))
+                if unit + TILE <= draws:
+                    store(out, (item * k + row) * draws + unit, load(sums, row * TILE, TILE))
+                else:
+                    for place in range(draws - unit):
+                        out[item, row, unit + place] = sums[row * TILE + place]

@@ -1,9 +1,10 @@
-"""The quantile function of |S|, for S standard symmetric stable, in a form that is quick to apply.
+"""The quantile function of a standard weight's size |S|, in a form that is quick to apply.
 
 Let u = P(|S| > x) and t = 1 − u. In the body, u > TAIL, x = t · P(r) / Q(r) with r = t² / (1 − t²)
 and P, Q polynomials in single precision. In the tail, log x is a table over log u.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 
 from stablenets.numerics.arguments import Floats
 from stablenets.stable.law import ppf
+from stablenets.stable.tails import tail_constant
+from stablenets.sums.laws import PARETO, STABLE, STUDENT
 
 TAIL = 2.0**-9
 DEGREES = (3, 6, 9)  # of P and Q: the least that reaches the tolerance
@@ -60,15 +63,38 @@ def _has_pole(coefficients: Floats, end: float) -> bool:
     return bool(((np.abs(roots.imag) <= 0.1 * roots.real) & (roots.real < 1.1 * end)).any())
 
 
+def size_quantiles(tails: Floats, alpha: float, law: int = STABLE) -> Floats:
+    """The x with P(|S| > x) = `tails`, for a stable or a Student weight."""
+    if law == STABLE:
+        return -ppf(tails / 2, alpha)
+    from scipy.special import betaincinv
+
+    return np.sqrt(alpha * (1 / betaincinv(alpha / 2, 0.5, tails) - 1))
+
+
+def tail_matching_scale(alpha: float, law: int) -> float:
+    """The factor that gives a standard weight the tail of St(α, 1), P(|W| > w) ~ C_α w^(−α).
+
+    Standard are Student's t with α degrees of freedom, and ±U^(−1/α) for a uniform U.
+    """
+    if law == STABLE:
+        return 1.0
+    own = 1.0
+    if law == STUDENT:
+        own = 2 * math.gamma((alpha + 1) / 2) / math.gamma(alpha / 2)
+        own *= alpha ** (alpha / 2 - 1) / math.sqrt(math.pi)
+    return (tail_constant(alpha) / own) ** (1 / alpha)
+
+
 @lru_cache(maxsize=256)
-def quantiles(alpha: float) -> Quantiles:
+def quantiles(alpha: float, law: int = STABLE) -> Quantiles:
     body = None
-    if alpha >= SMALLEST_ALPHA:
+    if alpha >= SMALLEST_ALPHA and law != PARETO:
         t = np.tanh(np.arctanh(1 - TAIL) * np.sin(np.linspace(0.03, np.pi / 2, 160)) ** 2)
-        ratio = -ppf((1 - t) / 2, alpha) / t
+        ratio = size_quantiles(1 - t, alpha, law) / t
         fits = (_fit_body(t * t / (1 - t * t), ratio, degree) for degree in DEGREES)
         body = next((fit for fit in fits if fit is not None), None)
     if body is None:
         return Quantiles(np.empty(0, np.float32), np.empty(0))
     depths = np.arange(-1, _TAIL_END / TAIL_STEP + 3) * TAIL_STEP
-    return Quantiles(body, np.log(-ppf(TAIL / 2 * np.exp(-depths), alpha)))
+    return Quantiles(body, np.log(size_quantiles(TAIL * np.exp(-depths), alpha, law)))

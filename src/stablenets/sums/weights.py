@@ -1,4 +1,4 @@
-"""Standard symmetric stable weights, made sixteen at a time."""
+"""Standard symmetric weights, made sixteen at a time."""
 
 import math
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
-from stablenets.numerics.compiling import inlined
-from stablenets.numerics.elementary import exp, log
+from stablenets.numerics.compiling import compiled, inlined
+from stablenets.numerics.elementary import exp, log, sin_pi
 from stablenets.numerics.lanes import (
     converted,
     lane,
@@ -16,9 +16,11 @@ from stablenets.numerics.lanes import (
     repeated,
     store,
     viewed,
+    with_sign,
 )
-from stablenets.numerics.streams import LANES, next_bits, next_uniform
+from stablenets.numerics.streams import LANES, Key, next_bits, next_uniform, open_stream
 from stablenets.stable.draws import next_stable
+from stablenets.sums.laws import STABLE, STUDENT
 from stablenets.sums.weight_tables import DEGREES, TAIL, TAIL_STEP
 
 TILE = 2 * LANES
@@ -79,14 +81,30 @@ def _scatter_tail(stream: Any, tail: Floats, out: Floats, count: int) -> Any:
 
 
 @inlined
+def _next_exact(stream: Any, alpha: float, law: int) -> Any:
+    """Eight weights in double precision. Student's are by Bailey's polar method."""
+    if law == STABLE:
+        factor, exponent, stream = next_stable(stream, repeated(alpha, LANES), 0.0)
+        return factor * exp(exponent), stream
+    uniform, stream = next_uniform(stream)
+    signed = multiply_add(uniform, 2.0, -1.0)
+    log_size = log(magnitude(signed)) * (-1 / alpha)
+    if law != STUDENT:
+        return with_sign(exp(log_size), signed), stream
+    angle, stream = next_uniform(stream)
+    shortening = 0.5 * log(alpha * (1.0 - exp(-2.0 * log_size)) + 1e-300)
+    return exp(log_size + shortening) * sin_pi(angle - 0.5), stream
+
+
+@inlined
 def fill_weights(
-    stream: Any, alpha: float, body: Any, tail: Floats, out: Floats, count: int
+    stream: Any, alpha: float, law: int, body: Any, tail: Floats, out: Floats, count: int
 ) -> Any:
-    """Fill out[:count], for a multiple of TILE. `body` and `tail` are α's `Quantiles`."""
+    """Fill out[:count], for a multiple of TILE. `body` and `tail` are the law's `Quantiles`."""
     if len(body) == 0:
         for start in range(0, count, LANES):
-            factor, exponent, stream = next_stable(stream, repeated(alpha, LANES), 0.0)
-            store(out, start, factor * exp(exponent))
+            weights, stream = _next_exact(stream, alpha, law)
+            store(out, start, weights)
         return stream
     # The degree is passed as a constant, so that each loop is unrolled.
     if len(body) == 2 * DEGREES[0] + 2:
@@ -96,3 +114,10 @@ def fill_weights(
     else:
         stream = _fill_body(stream, body, DEGREES[2], out, count)
     return _scatter_tail(stream, tail, out, count)
+
+
+@compiled
+def fill_from_stream(
+    key: Key, purpose: int, index: int, alpha: float, law: int, body: Any, tail: Floats, out: Floats
+) -> None:
+    fill_weights(open_stream(key, index, purpose), alpha, law, body, tail, out, len(out))

@@ -4,9 +4,10 @@ A stable vector is large when one of its terms S_j h_j is, and P(S > s) ~ C_α s
 has a power tail along φ(h_j) and φ(−h_j), φ being the asymptote, and these are the next atoms.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from stablenets.layers.activations import Activation
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
 from stablenets.stable.tails import tail_constant
@@ -14,10 +15,12 @@ from stablenets.stable.tails import tail_constant
 _PARALLEL = 2.0**-46  # directions that differ by less are equal up to rounding
 
 
-def tail_atoms(previous: SpectralMeasure, activation: Activation) -> tuple[Floats, Floats]:
+def tail_atoms(
+    previous: SpectralMeasure, asymptote: Callable[[Floats], Floats]
+) -> tuple[Floats, Floats]:
     """The atoms and masses that the hidden sums converge to. They are exact."""
     alpha = previous.alpha
-    atoms = activation.asymptote(np.concatenate([previous.atoms, -previous.atoms]))
+    atoms = asymptote(np.concatenate([previous.atoms, -previous.atoms]))
     masses = np.tile(previous.masses, 2) * tail_constant(alpha) / 2
     return _merge_parallel(alpha, atoms, masses)
 
