@@ -8,18 +8,10 @@ min_version("9.27")
 report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/interpreter.smk"
-include: "workflow/rules/common.smk"
-include: "workflow/rules/networks.smk"
-include: "workflow/rules/sampling.smk"
-include: "workflow/rules/comparison.smk"
-include: "workflow/rules/models.smk"
-include: "workflow/rules/fetching.smk"
-include: "workflow/rules/validation.smk"
+include: "workflow/rules/settings.smk"
+include: "workflow/rules/figure1.smk"
 include: "workflow/rules/weights.smk"
 include: "workflow/rules/studies.smk"
-include: "workflow/rules/verification.smk"
-include: "workflow/rules/closing.smk"
 
 
 rule all:
@@ -29,3 +21,7 @@ rule all:
         rules.figure1.input,
         rules.figure2.input,
         rules.figure3.input,
+
+
+include: "workflow/rules/verify.smk"
+include: "workflow/rules/jobs.smk"

@@ -3,12 +3,18 @@
 seed: 0  # determines every random number
 outdir: results  # where everything is written
 reference: null  # the outdir of a run for `verify` to compare with; null means ours
+max_cpu_hours: 100  # a run whose estimate is longer than this is refused
+
+# All figures
+figure_width: 7.2  # in inches; text is 8 pt at that width
+figure_font: DejaVu Sans  # any installed font family
+figure_formats: [pdf, png]  # any of pdf, png and svg
 
 # Figure 1 and the studies
 alphas: [0.5, 1, 1.5, 2]  # stability indices in (0, 2], one column each
 depths: [2, 10]  # layers, one row each; depth 2 is one hidden layer
 width: 300  # units per hidden layer
-inputs: [[-0.5], [1.0]]  # k inputs of dimension I, as a list or the path of an .npy file
+inputs: [[-0.5], [1.0]]  # k inputs of dimension I, as a list or the path of a table or array
 pair: [0, 1]  # the two inputs that are compared, counted from 0
 activation: tanh  # tanh, erf, sigmoid, relu, leaky_relu, gelu or identity
 sigma_w: 1  # scale of the weights
@@ -38,6 +44,12 @@ validation_alphas: [0.5, 1, 1.5, 1.7, 1.9, 2]  # true α of the synthetic fits
 validation_sizes: [100, 1000, 10000]  # values per synthetic fit
 validation_repeats: 100  # synthetic fits per α and size
 
+# The target `predict`
+data: null  # the path of a table; null means the concrete set that ships with stablenets
+target: null  # the name of the column to predict; null means the last
+new_data: null  # the path of a table of further rows to predict
+prediction_folds: 5  # of the cross-validation
+
 # The studies alone
 study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width and independence studies
 study_networks: 20000  # networks per width there; fewer for the deep, wide ones
@@ -47,3 +59,5 @@ study_depth: 16  # layers in the depth study and its map
 map_alphas: [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2]  # rows of the map
 map_sigmas: [0.25, 0.5, 0.7, 1, 1.4, 2, 3, 4]  # σ_w: columns of the map
 path_inputs: 241  # inputs along each sample path
+study_channels: [2, 4, 8, 16, 32, 64]  # channels of the CNN in the channels study
+study_cnns: 2000  # CNNs for each number of channels there

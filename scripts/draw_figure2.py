@@ -1,15 +1,13 @@
-"""Draw the histograms of α."""
+"""Draw the fitted α of each model, as histograms and against the layer."""
 
-from typing import TYPE_CHECKING
-
-from stablenets.plots.alphas import draw_alpha_histograms
-from stablenets.runs.figures import save_figure
-from stablenets.runs.logs import log_to
+from stablenets.plots.alphas import draw_alpha_by_depth, draw_alpha_histograms
+from stablenets.runs.figures import drawing
+from stablenets.runs.job import Job
 from stablenets.runs.tables import read_table
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-table, histograms = read_table(snakemake.input.table), read_table(snakemake.input.histograms)
-save_figure(draw_alpha_histograms(table, histograms), snakemake.output)
+def run(job: Job) -> None:
+    table = read_table(job.input["table"])
+    with drawing(job) as save:
+        save("figure2", draw_alpha_histograms(table, read_table(job.input["histograms"])))
+        save("alpha_by_depth", draw_alpha_by_depth(table))

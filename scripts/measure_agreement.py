@@ -1,27 +1,25 @@
-"""Tabulate the distances of every panel."""
+"""Measure the distances between each panel's two samples and the accurate limit."""
 
-from typing import TYPE_CHECKING
+from itertools import product
 
 import pandas as pd
 
 from stablenets.experiments.comparison.agreement import agreement_rows
-from stablenets.runs.logs import log_to
-from stablenets.runs.measures import read_measure
-from stablenets.runs.samples import read_columns
+from stablenets.runs.job import Job
+from stablenets.runs.storage import read_columns, read_measure
 from stablenets.runs.tables import write_table
+from stablenets.spectral.measure import SpectralMeasure
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-files, compared = snakemake.input, snakemake.params.compared
-rows = [
-    {"alpha": alpha, "depth": depth, **row}
-    for place, (alpha, depth) in enumerate(snakemake.params.panels)
-    for row in agreement_rows(
-        read_columns(files.networks[place], compared),
-        read_columns(files.limits[place], compared),
-        read_measure(files.measures[place], depth),
-    )
-]
-write_table(snakemake.output.table, pd.DataFrame(rows))
+def run(job: Job) -> None:
+    files, params = job.input, job.params
+    rows = [
+        {"alpha": alpha, "depth": depth, **row}
+        for place, (depth, alpha) in enumerate(product(params["depths"], params["alphas"]))
+        for row in agreement_rows(
+            read_columns(files["networks"][place], params["pair"]),
+            read_columns(files["limits"][place], params["pair"]),
+            SpectralMeasure(*read_measure(files["measures"][place], depth)),
+        )
+    ]
+    write_table(job.output["table"], pd.DataFrame(rows))

@@ -1,21 +1,16 @@
 """Measure one part of a study for one α."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from stablenets.experiments.studies.catalogue import PARTS
 from stablenets.experiments.studies.setting import Setting
-from stablenets.runs.inputs import load_inputs
-from stablenets.runs.logs import log_to
+from stablenets.runs.job import Job
+from stablenets.runs.network_settings import load_inputs, network_arguments
 from stablenets.runs.tables import write_table
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-params, own = snakemake.params, dict(snakemake.params.own)
-inputs = load_inputs(params.inputs, params.compared)
-setting = Setting(params.alpha, params.architecture, inputs, own.pop("seed", 0))
-rows = PARTS[snakemake.wildcards.part].rows(setting, **own)
-write_table(snakemake.output.table, pd.DataFrame(rows))
+def run(job: Job) -> None:
+    params = job.params
+    inputs = load_inputs(params["inputs"], params["pair"])
+    setting = Setting(params["alpha"], network_arguments(params), inputs, params.get("seed", 0))
+    write_table(job.output["table"], pd.DataFrame(PARTS[params["part"]].rows(setting, **params)))

@@ -1,16 +1,12 @@
-"""Join the shards, holding one at a time."""
-
-from typing import TYPE_CHECKING
+"""Join the shards into one sample for each depth, holding one shard at a time."""
 
 import numpy as np
 
-from stablenets.runs.logs import log_to
-from stablenets.runs.samples import write_sample
+from stablenets.runs.job import Job
+from stablenets.runs.storage import write_sample
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-for place, path in enumerate(snakemake.output):
-    blocks = (np.load(shard, mmap_mode="r")[place] for shard in snakemake.input.shards)
-    write_sample(path, snakemake.params.shape, blocks)
+def run(job: Job) -> None:
+    for place, path in enumerate(job.output["samples"]):
+        blocks = (np.load(shard, mmap_mode="r")[place] for shard in job.input["shards"])
+        write_sample(path, (job.params["samples"], job.params["k"]), blocks)

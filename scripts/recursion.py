@@ -1,24 +1,20 @@
-"""Compute the limit's spectral measures for one α."""
-
-from typing import TYPE_CHECKING
+"""Compute the limit's spectral measures for one α: by the chosen method, or else the best."""
 
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.seeds import stream
-from stablenets.runs.inputs import load_inputs
-from stablenets.runs.logs import log_to
-from stablenets.runs.measures import write_measures
+from stablenets.runs.job import Job
+from stablenets.runs.network_settings import load_inputs, network_arguments
+from stablenets.runs.storage import write_measures
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-params = snakemake.params
-layers = limit_layers(
-    Architecture(params.alpha, max(params.depths), **params.architecture),
-    load_inputs(params.inputs, params.rows),
-    params.method,
-    params.points,
-    stream(params.seed, "recursion", params.alpha),
-)
-write_measures(snakemake.output.measures, {depth: layers[depth - 1] for depth in params.depths})
+def run(job: Job) -> None:
+    params = job.params
+    layers = limit_layers(
+        Architecture(params["alpha"], max(params["depths"]), **network_arguments(params)),
+        load_inputs(params["inputs"], params.get("pair")),
+        params.get("spectral_method"),
+        params.get("spectral_points"),
+        stream(params.get("seed", 0), "recursion", params["alpha"]),
+    )
+    write_measures(job.output["measures"], {depth: layers[depth - 1] for depth in params["depths"]})

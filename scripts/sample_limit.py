@@ -1,20 +1,19 @@
-"""Draw from the limit of one α at each depth."""
-
-from typing import TYPE_CHECKING
+"""Draw from the limit of one α at each depth, a block at a time."""
 
 from stablenets.numerics.seeds import stream
-from stablenets.runs.logs import log_to
-from stablenets.runs.measures import read_measure
-from stablenets.runs.samples import block_sizes, write_sample
+from stablenets.runs.job import Job
+from stablenets.runs.storage import read_measure, write_sample
+from stablenets.spectral.measure import SpectralMeasure
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
+BLOCK_VALUES = 200_000
 
-log_to(snakemake.log[0])
-params = snakemake.params
-for depth, path in zip(params.depths, snakemake.output, strict=True):
-    measure = read_measure(snakemake.input.measures, depth)
-    rng = stream(params.seed, "limit draws", measure.alpha, depth)
-    shape = (params.samples, measure.dimension)
-    blocks = (measure.sample(size, rng, snakemake.threads) for size in block_sizes(*shape))
-    write_sample(path, shape, blocks)
+
+def run(job: Job) -> None:
+    seed, samples = job.params["seed"], job.params["samples"]
+    for depth, path in zip(job.params["depths"], job.output["samples"], strict=True):
+        measure = SpectralMeasure(*read_measure(job.input["measures"], depth))
+        rng = stream(seed, "limit draws", measure.alpha, depth)
+        step = max(BLOCK_VALUES // measure.dimension, 1_024)
+        sizes = (min(step, samples - start) for start in range(0, samples, step))
+        blocks = (measure.sample(size, rng, job.threads) for size in sizes)
+        write_sample(path, (samples, measure.dimension), blocks)

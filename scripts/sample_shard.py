@@ -1,28 +1,25 @@
-"""Sample one range of networks, as depths × networks × k."""
-
-from typing import TYPE_CHECKING
+"""Sample the networks numbered from `start` up to `stop`, as depths × networks × k."""
 
 from tqdm import tqdm
 
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.finite import FiniteNetworks
 from stablenets.numerics.seeds import stream
-from stablenets.runs.inputs import load_inputs
-from stablenets.runs.logs import log_to
-from stablenets.runs.samples import write_sample
+from stablenets.runs.job import Job
+from stablenets.runs.network_settings import load_inputs, network_arguments
+from stablenets.runs.storage import write_sample
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-params = snakemake.params
-networks = FiniteNetworks(
-    Architecture(params.alpha, max(params.depths), **params.architecture),
-    load_inputs(params.inputs),
-    params.width,
-    stream(params.seed, "networks", params.alpha),
-)
-numbers = range(int(snakemake.wildcards.start), int(snakemake.wildcards.stop))
-with tqdm(desc=f"α = {params.alpha:g}", total=len(numbers), unit=" networks", disable=None) as bar:
-    draws = networks.outputs(numbers, params.depths, 1, snakemake.threads, bar.update)[:, :, 0]
-write_sample(snakemake.output.shard, draws.shape, draws)
+def run(job: Job) -> None:
+    params = job.params
+    alpha, depths = params["alpha"], params["depths"]
+    networks = FiniteNetworks(
+        Architecture(alpha, max(depths), **network_arguments(params)),
+        load_inputs(params["inputs"]),
+        params["width"],
+        stream(params["seed"], "networks", alpha),
+    )
+    numbers = range(int(job.wildcards["start"]), int(job.wildcards["stop"]))
+    with tqdm(numbers, f"α = {alpha:g}", unit=" networks", leave=False, disable=None) as bar:
+        draws = networks.outputs(numbers, depths, 1, job.threads, bar.update)[:, :, 0]
+    write_sample(job.output["shard"], draws.shape, draws)

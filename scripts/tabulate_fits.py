@@ -1,17 +1,14 @@
-"""Join the models' fits, and summarise their α."""
-
-from typing import TYPE_CHECKING
+"""Join the models' fits, and summarise α by model and by depth."""
 
 from stablenets.checkpoints.table import join_tables
 from stablenets.checkpoints.trends import alpha_histograms, alpha_trends
-from stablenets.runs.logs import log_to
+from stablenets.runs.job import Job
 from stablenets.runs.tables import read_table, write_table
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-table = join_tables(map(read_table, snakemake.input.tables), **snakemake.params)
-write_table(snakemake.output.table, table)
-write_table(snakemake.output.trends, alpha_trends(table))
-write_table(snakemake.output.histograms, alpha_histograms(table))
+def run(job: Job) -> None:
+    patterns = {key: job.params[key] for key in ("tensors", "tensor_order")}
+    table = join_tables(map(read_table, job.input["tables"]), **patterns)
+    write_table(job.output["table"], table)
+    write_table(job.output["trends"], alpha_trends(table))
+    write_table(job.output["histograms"], alpha_histograms(table))

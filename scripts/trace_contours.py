@@ -1,19 +1,15 @@
-"""Trace the contours of both samples of every panel."""
-
-from typing import TYPE_CHECKING
+"""Estimate both densities of every panel, and trace their contours."""
 
 from stablenets.experiments.comparison.panel_contents import panel
-from stablenets.runs.logs import log_to
-from stablenets.runs.panels import write_panels
-from stablenets.runs.samples import read_columns
+from stablenets.runs.job import Job
+from stablenets.runs.storage import read_columns, write_arrays
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-compared, levels = snakemake.params.compared, snakemake.params.contour_levels
-panels = [
-    panel(read_columns(network, compared), read_columns(limit, compared), levels)
-    for network, limit in zip(snakemake.input.networks, snakemake.input.limits, strict=True)
-]
-write_panels(snakemake.output.panels, panels)
+def run(job: Job) -> None:
+    pair, levels = job.params["pair"], job.params["contour_levels"]
+    panels = [
+        panel(read_columns(network, pair), read_columns(limit, pair), levels)
+        for network, limit in zip(job.input["networks"], job.input["limits"], strict=True)
+    ]
+    parts = {f"{n}/{name}": part for n, one in enumerate(panels) for name, part in one.items()}
+    write_arrays(job.output["panels"], parts)

@@ -1,27 +1,27 @@
-"""Trace the accurate limit's contours beside the network's."""
+"""Trace the accurate limit's contours, and count the network's draws inside them."""
 
-from typing import TYPE_CHECKING
+from itertools import product
 
 import pandas as pd
 
 from stablenets.experiments.comparison.agreement import enclosure_rows
 from stablenets.experiments.comparison.panel_contents import panel
-from stablenets.runs.logs import log_to
-from stablenets.runs.measures import read_measure
-from stablenets.runs.panels import write_panels
-from stablenets.runs.samples import read_columns
+from stablenets.runs.job import Job
+from stablenets.runs.storage import read_columns, read_measure, write_arrays
 from stablenets.runs.tables import write_table
+from stablenets.spectral.measure import SpectralMeasure
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-files, levels = snakemake.input, snakemake.params.contour_levels
-panels, rows = [], []
-for place, (alpha, depth) in enumerate(snakemake.params.panels):
-    network = read_columns(files.networks[place], snakemake.params.compared)
-    panels.append(panel(network, read_measure(files.measures[place], depth), levels))
-    for row in enclosure_rows(levels, panels[-1]["inside"], len(network)):
-        rows.append({"alpha": alpha, "depth": depth, **row})
-write_panels(snakemake.output.panels, panels)
-write_table(snakemake.output.table, pd.DataFrame(rows))
+def run(job: Job) -> None:
+    files, params, levels = job.input, job.params, job.params["contour_levels"]
+    parts, rows = {}, []
+    for place, (depth, alpha) in enumerate(product(params["depths"], params["alphas"])):
+        network = read_columns(files["networks"][place], params["pair"])
+        one = panel(
+            network, SpectralMeasure(*read_measure(files["measures"][place], depth)), levels
+        )
+        parts |= {f"{place}/{name}": part for name, part in one.items()}
+        for row in enclosure_rows(levels, one["inside"], len(network)):
+            rows.append({"alpha": alpha, "depth": depth, **row})
+    write_arrays(job.output["panels"], parts)
+    write_table(job.output["table"], pd.DataFrame(rows))

@@ -1,26 +1,17 @@
-"""Fit synthetic data of one α."""
-
-from typing import TYPE_CHECKING
+"""Fit many synthetic samples of one α."""
 
 import pandas as pd
 
 from stablenets.experiments.fit_validation import validate
 from stablenets.numerics.seeds import stream
-from stablenets.runs.logs import log_to
+from stablenets.runs.job import Job
 from stablenets.runs.tables import write_table
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-params = snakemake.params
-rows = [
-    validate(
-        params.alpha,
-        size,
-        params.validation_repeats,
-        stream(params.seed, "validation", params.alpha, size),
-    )
-    for size in sorted(params.validation_sizes)
-]
-write_table(snakemake.output.table, pd.DataFrame(rows))
+def run(job: Job) -> None:
+    seed, alpha, repeats = (job.params[key] for key in ("seed", "alpha", "validation_repeats"))
+    rows = [
+        validate(alpha, size, repeats, stream(seed, "validation", alpha, size))
+        for size in sorted(job.params["validation_sizes"])
+    ]
+    write_table(job.output["table"], pd.DataFrame(rows))

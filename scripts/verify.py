@@ -1,26 +1,24 @@
-"""Compare the run with the reference, and say what differs."""
+"""Compare the tables with the reference's, and fail if they differ."""
 
 import logging
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from stablenets.runs.files import read_json
-from stablenets.runs.logs import log_to
+from stablenets.runs.job import Job
+from stablenets.runs.ledger import Ledger
+from stablenets.runs.storage import read_json
 from stablenets.runs.verification import verify
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
-log_to(snakemake.log[0])
-params = snakemake.params
-verdict = verify(
-    dict(zip(params.tolerances, snakemake.input.tables, strict=True)),
-    params.settings,
-    [read_json(path) for path in snakemake.input.models],
-    Path(params.reference),
-    params.tolerances,
-)
-print(*verdict.lines, sep="\n")
-logging.getLogger("stablenets").info("\n".join(verdict.lines))
-sys.exit(0 if verdict.passed else 1)
+def run(job: Job) -> None:
+    params, ledger = job.params, Ledger(job.outdir)
+    verdict = verify(
+        {Path(path).stem: (path, ledger.receipt(path)["settings"]) for path in job.input["tables"]},
+        [read_json(path) for path in job.input["models"]],
+        Path(params["folder"]),
+        params["tolerances"],
+        params["defaults"],
+    )
+    print(*verdict.lines, sep="\n", flush=True)
+    logging.getLogger("stablenets").info("\n".join(verdict.lines))
+    if not verdict.passed:
+        raise ValueError(f"this run does not agree with {params['folder']}")

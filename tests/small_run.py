@@ -45,11 +45,11 @@ class Folder:
         """How many jobs of each rule a run would start, apart from the named targets."""
         output = self.run("--dry-run", *words, **options)
         counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
-        targets = ("total", "all", "figure1", "figure2", "figure3")
+        targets = ("total", "all", "figure1", "figure2", "figure3", "out_of_date")
         return {rule: int(count) for rule, count in counts.items() if rule not in targets}
 
     def results(self, *patterns):
         patterns = patterns or ("figures/*", "tables/*", "samples/*/*")
         out = self.path / "results"
         paths = (path for pattern in patterns for path in out.glob(pattern))
-        return {str(path.relative_to(out)): path.read_bytes() for path in paths}
+        return {str(path.relative_to(out)): path.read_bytes() for path in paths if path.is_file()}

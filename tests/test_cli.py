@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from stablenets.commands.main import main
+from stablenets.commands.run import snakemake_arguments
 from stablenets.numerics.sources import PIPELINE
 
 
@@ -15,6 +16,14 @@ def test_init_writes_the_commented_config_once(tmp_path, monkeypatch):
     with pytest.raises(SystemExit, match="exists already"):
         main(["init"])
     assert (tmp_path / "config.yaml").read_text() == "seed: 5"
+
+
+@pytest.mark.parametrize(
+    ("words", "all_cores"),
+    [([], True), (["-j", "1"], False), (["-c1"], False), (["--profile", "profiles/slurm"], False)],
+)
+def test_run_takes_all_cores_only_if_nothing_else_sets_them(words, all_cores):
+    assert ("--cores=all" in snakemake_arguments(words)) == all_cores
 
 
 @pytest.mark.parametrize(

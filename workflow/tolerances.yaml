@@ -1,10 +1,8 @@
-# What `verify` compares. For each table: the settings that it depends on, the columns that name a
-# row, and tolerances by column, of which the first that matches applies. A number passes within
+# What `verify` compares. For each table: the columns that name a row, and tolerances by column, of
+# which the first that matches applies. A number passes within
 #     absolute + relative × |reference| + share × (the reference's column `of`).
 # Text must be equal. docs/reproducibility.md says how the tolerances were checked.
 agreement:
-  settings: [seed, alphas, depths, width, inputs, pair, activation, sigma_w, sigma_b, samples,
-             spectral_method, spectral_points]
   keys: [alpha, depth, projection]
   tolerances:
     ks_network_*: {absolute: 3.0e-4}
@@ -14,7 +12,6 @@ agreement:
     "*_accurate": {relative: 2.0e-4}
     "*": {relative: 1.0e-9}
 weight_fits:
-  settings: [models, tensors, tensor_order]
   keys: [model, tensor]
   ignored: [note]
   tolerances:
@@ -31,12 +28,10 @@ weight_fits:
     expected_beyond: {absolute: 1.0e-6, relative: 1.0e-2}
     "*": {}
 alpha_trends:
-  settings: [models, tensors, tensor_order]
   keys: [model, kind, fits]
   tolerances:
     "*": {absolute: 1.0e-4}
 fit_validation:
-  settings: [seed, validation_alphas, validation_sizes, validation_repeats]
   keys: [alpha, n]
   tolerances:
     "*": {absolute: 1.0e-4, relative: 1.0e-3}

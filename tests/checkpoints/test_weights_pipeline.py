@@ -22,6 +22,11 @@ LOCAL = {"name": '=../$a$ "<b>" {x}', "source": "my {run} $1.safetensors"}
 REFUSED = [(403,)] * 99
 
 
+def finished_jobs(output):
+    lines = re.findall(r"^\[\d+/\d+\] (\w+)(?:: (\d+) of \2 jobs)?$", output, re.MULTILINE)
+    return [rule for rule, count in lines for _ in range(int(count or 1))]
+
+
 def checkpoint(seed):
     return save({"fc.weight": rvs(1.5, size=(30, 30), rng=seed)})
 
@@ -55,7 +60,7 @@ def run(folder, server):
             text=True,
         )
         assert bool(done.returncode) == fails, done.stderr
-        return done.stderr if fails else re.findall(r"Finished.*\(Rule: (\w+)\)", done.stderr)
+        return done.stderr if fails else finished_jobs(done.stderr)
 
     return run
 
@@ -89,6 +94,16 @@ def test_no_model_left_is_an_error(run, folder, server):
     server.refusals = list(REFUSED)
     assert "No model is left" in run("results/figures/figure3.png", models=["a/b"], fails=True)
     assert not (folder / "results/figures/figure3.png").exists()
+
+
+def test_verify_without_any_model_checks_the_rest(run, folder, server):
+    small = {"alphas": 2, "depths": 2, "samples": 100, "validation_alphas": 1.5}
+    small |= {"validation_sizes": 30, "validation_repeats": 2, "models": ["lab/tiny"]}
+    run("all", outdir="first", **small)
+    shutil.rmtree(folder / "cache")
+    server.refusals = list(REFUSED)
+    assert "verify" in run("verify", reference="first", **small)
+    assert "not checked: lab/tiny" in (folder / "results/logs/verify.log").read_text()
 
 
 def test_a_missing_path_stops_the_run_before_any_job(run, folder):

@@ -51,9 +51,15 @@ timeout 60 srun true || { tail "$work"/*.log; exit 1; }
 
 run() { snakemake --snakefile "$root/Snakefile" "$@"; }
 echo "shard_size: 40000" >"$work/cluster/config.yaml"
+# The config is edited while the jobs wait. They must keep the settings of their submission.
+(
+    until [ -e "$work/cluster/results/run.json" ]; do sleep 0.1; done
+    echo "sigma_w: 3" >>"$work/cluster/config.yaml"
+) &
 run "$@" --directory "$work/cluster" --profile "$root/profiles/slurm" \
     --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
     --seconds-between-status-checks 2
+grep -q sigma_w "$work/cluster/config.yaml"
 run "$@" --directory "$work/local" --cores all
 
 grep -c JobState=COMPLETED "$work/jobs.txt" | sed 's/$/ jobs ran on Slurm/'

@@ -60,7 +60,7 @@ def test_an_edit_reruns_its_dependants_and_a_touch_nothing(done, site, installed
     plot.touch()
     assert done.planned(**installed) == {}
     plot.write_text(f"{original}# restyled\n")
-    assert done.planned(**installed) == {"draw_figure1": 1, "draw_figure1_difference": 1}
+    assert done.planned(**installed) == {"draw_figure1": 1}
     plot.write_text(original)
 
 

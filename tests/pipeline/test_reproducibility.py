@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from stablenets.runs.ledger import Ledger
+
 pytestmark = pytest.mark.slow
 
 SETTINGS = {"shard_size": 1000}
@@ -29,22 +31,19 @@ def test_cores_shards_and_other_alphas_change_no_byte(new_folder, undisturbed):
 
 
 def finished_shards(folder):
-    """Those whose job has ended, which its benchmark file shows."""
-    logs = folder.path.glob("results/logs/sample_shard/*.tsv")
-    names = (f"{log.stem.split('_')[-1]}.npy" for log in logs)
-    paths = (folder.path / "results/data/shards/alpha=1.5" / name for name in names)
-    return {path: path.stat().st_mtime_ns for path in paths}
+    """Those whose job has ended, which their receipts show."""
+    ledger = Ledger(folder.path / "results")
+    paths = folder.path.glob("results/data/shards/*/*.npy")
+    return {path: path.stat().st_ino for path in paths if ledger.receipt(path)["sha256"]}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_bytes(new_folder, undisturbed, stop):
     folder = new_folder(**SETTINGS)
     process = folder.start("--cores", "1", start_new_session=True)
-    for line in process.stdout:
-        if "(Rule: sample_shard)" in line:
-            break
-    kept = finished_shards(folder)
-    time.sleep(0.5)  # into the next job
+    while process.poll() is None and len(kept := finished_shards(folder)) < 2:
+        time.sleep(0.01)
+    del kept[max(kept, key=lambda path: path.stat().st_mtime_ns)]  # Snakemake may not know of it
     os.killpg(process.pid, stop)
     process.communicate()
     assert kept and process.returncode and not folder.results("figures/figure1*")

@@ -11,7 +11,10 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize(
     ("inputs", "settings"),
     [
-        (np.arange(12.0).reshape(4, 3) / 9, {"pair": [3, 1], "spectral_method": "qmc"}),
+        (
+            np.arange(12.0).reshape(4, 3) / 9,
+            {"pair": [3, 1], "spectral_method": "qmc", "depths": [1, 3]},
+        ),
         ([[0.7]], {"activation": "relu", "depths": [1, 2]}),
         ([[0.0], [0.0]], {"sigma_b": 0, "width": 1, "spectral_method": "quadrature"}),
     ],
@@ -25,6 +28,6 @@ def test_every_figure_is_made(new_folder, inputs, settings):
     assert table.notna().all(axis=None)
     # The first layer is exactly stable. 1.64 times the 5% point is that of one in ten thousand.
     exact = table[(table["depth"] == 1) | (table["scale_accurate"] == 0)]
-    assert (exact["ks_network_accurate"] < 1.64 * exact["ks_one_sample_noise"]).all()
+    assert len(exact) and (exact["ks_network_accurate"] < 1.64 * exact["ks_one_sample_noise"]).all()
     np.save(folder.path / "my inputs.npy", np.add(inputs, 1))
     assert folder.planned("figure1")["sample_shard"] == 1

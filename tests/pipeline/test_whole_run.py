@@ -1,6 +1,7 @@
 """One small run of the default target, and what Snakemake would do next."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -9,8 +10,7 @@ from small_run import Folder
 
 from stablenets.runs.tables import read_table, write_table
 
-DRAW = {"draw_figure1": 1, "draw_figure1_difference": 1}
-COMPARE = {"measure_agreement": 1, "trace_contours": 1, **DRAW}
+COMPARE = {"measure_agreement": 1, "trace_contours": 1, "draw_figure1": 1}
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,8 @@ def test_records_the_run(done):
     ("change", "jobs"),
     [
         ("width=2e1", {}),
-        ("contour_levels=0.5", {"trace_contours": 1, **DRAW}),
+        ("shard_size=1000", {}),
+        ("contour_levels=0.5", {"trace_contours": 1, "draw_figure1": 1}),
         ("spectral_points=50", {"recursion": 1, "sample_limit": 1, **COMPARE}),
         ("width=21", {"sample_shard": 1, "merge_shards": 1, **COMPARE}),
         (
@@ -68,9 +69,31 @@ def test_a_bad_setting_stops_before_any_job(done):
     assert "Traceback" not in output and "Job stats" not in output
 
 
-def test_results_without_snakemakes_notes_never_pass_for_other_settings(done, tmp_path):
-    shutil.copytree(done.path, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
-    assert "width changed" in Folder(tmp_path / "copy").run("--config", "width=9", fails=True)
+def test_the_terminal_gets_progress_and_a_summary(done):
+    lines = done.output.splitlines()
+    assert any(line.endswith("] fit_model") for line in lines)
+    assert len(lines) < 35 and "reason" not in done.output.lower()
+
+
+def test_a_copy_without_snakemakes_notes_or_dates_knows_what_it_holds(done, tmp_path):
+    skipped = shutil.ignore_patterns(".snakemake")
+    copy = Folder(shutil.copytree(done.path, tmp_path / "copy", False, skipped, shutil.copy))
+    assert copy.planned() == {}
+    assert copy.planned("--config", "width=9") == {"sample_shard": 1, "merge_shards": 1, **COMPARE}
+
+
+def test_the_report_refuses_files_of_other_settings(done):
+    output = done.run("--report", "report.html", "--config", "width=999", fails=True)
+    assert "was not made with these settings" in output
+    assert not (done.path / "report.html").exists()
+
+
+def test_a_failed_job_shows_its_error_and_its_log(done, tmp_path):
+    copy = Folder(shutil.copytree(done.path, tmp_path / "copy"))
+    output = copy.run("--config", "tensors=nothing*", fails=True)
+    assert "Error in tabulate_fits: tensors" in output and "Traceback" not in output
+    assert "Traceback" in (copy.path / re.search("Its log is (.*)", output)[1]).read_text()
+    assert not json.loads((copy.path / "results/run.json").read_text())["finished"]
 
 
 def test_verify_accepts_a_run_and_catches_an_edited_table(done, tmp_path):

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stablenets.numerics.sources import PIPELINE
-from stablenets.runs.config import ConfigError, resolve_config
-from stablenets.runs.shards import shard_ranges
+from stablenets.runs.config import resolve_config
+from stablenets.runs.config_text import command_line_settings
+from stablenets.runs.sampling_cost import shard_ranges
+from stablenets.runs.storage import read_json
 
 DEFAULTS = resolve_config(PIPELINE)
 
@@ -36,6 +38,7 @@ def resolved(tmp_path, monkeypatch):
         ("sigma_w: 1e-3", "sigma_w", 0.001),
         ("inputs: [0, −1]", "inputs", [[0.0], [-1.0]]),
         ("inputs: -0.7", "inputs", [[-0.7]]),
+        ("inputs: [[1,0], [0,1]]", "inputs", [[1.0, 0.0], [0.0, 1.0]]),
         ("strict: Yes", "strict", True),
         ("models: a/b", "models", ["a/b"]),
         ("models: {source: a/b, revision: 1e5}", "models", [{"source": "a/b", "revision": "1e5"}]),
@@ -78,6 +81,13 @@ def test_command_line_values_arrive_as_text_or_floats():
         ("inputs: absent.npy", "inputs"),
         ("inputs: mine.yaml", "inputs"),
         ("pair: [0, 2]", "pair"),
+        ("inputs: [[-0,5], [1,0]]", "inputs: the comma in -0,5"),
+        ("study_points: [64, 1,024]", "study_points: the comma in 1,024"),
+        ("study_points: [64, 1,500]", "study_points: the comma in 1,500"),
+        ("study_points: [1,024]", "study_points: the comma in 1,024"),
+        ("outdir: mine.yaml/results", "outdir must be a folder"),
+        (f"outdir: {PIPELINE}/results/reference", "outdir must lie outside"),
+        (f"outdir: {PIPELINE}/results/reference/tables", "outdir must lie outside"),
         ("inputs: [1, 2, 3]\nspectral_method: quadrature", "spectral_method"),
         ("shard_size: 1", "jobs"),
         ("shard_size: many", "shard_size"),
@@ -89,13 +99,26 @@ def test_command_line_values_arrive_as_text_or_floats():
     ],
 )
 def test_bad_settings_are_named(resolved, text, message):
-    with pytest.raises(ConfigError, match=message):
+    with pytest.raises(ValueError, match=message):
         resolved(text)
+
+
+@pytest.mark.parametrize("text", ["2024_01_15", "1.10", "007", "true", "1e5", "a: b", "[1]"])
+def test_text_on_the_command_line_stays_as_typed(text):
+    typed = command_line_settings([f"outdir={text}", "alphas=[2,1]", "samples=1e3", "target=007"])
+    wanted = {"outdir": text, "alphas": [2, 1], "samples": 1000, "target": "007"}
+    assert resolve_config(PIPELINE, [], typed) == DEFAULTS | wanted
+
+
+def test_a_config_of_format_1_opens_unchanged(monkeypatch):
+    monkeypatch.chdir(PIPELINE / "tests/format_1")
+    stored = read_json("run.json")["config"]
+    assert stored.items() <= resolve_config(PIPELINE, [], stored).items()
 
 
 def test_too_many_inputs_are_refused(resolved):
     np.save("many.npy", np.zeros((10_001, 1)))
-    with pytest.raises(ConfigError, match="inputs may hold"):
+    with pytest.raises(ValueError, match="inputs may hold"):
         resolved("inputs: many.npy")
 
 

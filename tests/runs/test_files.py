@@ -3,7 +3,7 @@ import pytest
 
 from stablenets.numerics.seeds import stream
 from stablenets.numerics.sources import PACKAGE, PIPELINE, imported_sources
-from stablenets.runs.files import replacing
+from stablenets.runs.storage import replacing
 from stablenets.runs.tables import read_table, write_table
 
 
@@ -37,4 +37,4 @@ def test_scripts_depend_on_the_core_that_they_use_and_no_more():
 
     assert PACKAGE / "numerics/streams.py" in imported_sources(PIPELINE / "scripts/sample_shard.py")
     assert not folders("sample_shard.py") & {"plots", "limits", "checkpoints", "comparison"}
-    assert folders("draw_comparison.py") == {"plots", "runs"}
+    assert not folders("draw_figure2.py") & {"networks", "sums", "fitting"}

@@ -8,16 +8,14 @@ import yaml
 
 from stablenets.numerics.sources import PIPELINE
 from stablenets.runs.config import resolve_config
-from stablenets.runs.files import read_json
+from stablenets.runs.storage import read_json
 from stablenets.runs.tables import read_table, write_table
 from stablenets.runs.verification import verify
 
 REFERENCE = PIPELINE / "results/reference"
 RULES = yaml.safe_load((PIPELINE / "workflow/tolerances.yaml").read_text())
-SETTINGS = {
-    key: resolve_config(PIPELINE)[key]
-    for key in {k for one in RULES.values() for k in one["settings"]}
-}
+DEFAULTS = resolve_config(PIPELINE)
+KEYS = {"agreement": ["seed", "width"], "fit_validation": ["seed"]}
 
 
 @pytest.fixture
@@ -28,8 +26,12 @@ def check(tmp_path):
         shutil.copytree(REFERENCE / "tables", tmp_path, dirs_exist_ok=True)
         write_table(tmp_path / f"{name}.csv", edit(read_table(tmp_path / f"{name}.csv")))
         records = [models(one) for one in read_json(REFERENCE / "run.json")["models"]]
-        tables = {table: tmp_path / f"{table}.csv" for table in RULES}
-        verdict = verify(tables, SETTINGS | (settings or {}), records, REFERENCE, RULES)
+        config = DEFAULTS | (settings or {})
+        tables = {
+            table: (tmp_path / f"{table}.csv", {key: config[key] for key in KEYS.get(table, [])})
+            for table in RULES
+        }
+        verdict = verify(tables, records, REFERENCE, RULES, DEFAULTS)
         return verdict.passed, "\n".join(verdict.lines)
 
     return run

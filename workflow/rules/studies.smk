@@ -1,147 +1,78 @@
 # The experiments that go beyond the paper.
 
 from stablenets.experiments.studies.catalogue import PARTS
+from stablenets.spectral.inversion.kernels import MIN_PLANE_ALPHA
 
-STUDY_SETTINGS = {name: ("seed",) * part.seeded + part.settings for name, part in PARTS.items()}
-STUDY_PARTS = {"contours": ["contours"]}
+STUDY_FILES = {"contours": results(["study_contours"], ["study_contours"])}
 for name, part in PARTS.items():
-    STUDY_PARTS.setdefault(part.study, []).append(name)
-STUDY_FILES = {
-    study: [result_paths(figures=[f"study_{part}"], tables=[f"study_{part}"]) for part in parts]
-    for study, parts in STUDY_PARTS.items()
-}
+    STUDY_FILES.setdefault(part.study, []).extend(results([f"study_{name}"], [f"study_{name}"]))
+
+
+def alphas_with_densities(wildcards):
+    if len(COMPARED) == 2 and min(settings["alphas"]) < MIN_PLANE_ALPHA:
+        raise ValueError(f"alphas: study_contours needs α of {MIN_PLANE_ALPHA} or more")
+    return settings["alphas"]
 
 
 rule studies:
-    """All six studies. Each is also a target of its own, such as study_width."""
+    """All the studies. Each is also a target of its own, such as study_width."""
     input:
         list(STUDY_FILES.values()),
 
 
-for study in STUDY_PARTS:
+for study, files in STUDY_FILES.items():
 
     rule:
         name:
             f"study_{study}"
         input:
-            STUDY_FILES[study],
+            files,
 
 
-rule measure_study:
-    """Measure one part of a study for one α."""
-    input:
-        inputs=INPUTS_FILE,
-        code=code_of("measure_study"),
-    output:
-        table=f"{OUT}/data/studies/{{part}}/alpha={{alpha}}.csv",
-    log:
-        f"{OUT}/logs/measure_study/{{part}}_alpha={{alpha}}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
+for name, part in PARTS.items():
+    step(
+        f"measure_study_{name}",
+        script="measure_study",
+        output={"table": f"data/studies/{name}/alpha={{alpha}}.csv"},
+        params=NETWORK
+        | chosen(*part.settings, *["seed"] * part.seeded)
+        | {"part": name, "pair": COMPARED},
         mem_mb=2000,
         runtime=240,
-    params:
-        **chosen("inputs"),
-        alpha=alpha_of,
-        architecture=ARCHITECTURE,
-        compared=COMPARED,
-        own=lambda wildcards: settings_of(*STUDY_SETTINGS[wildcards.part]),
-    message:
-        MAKES
-    script:
-        "../../scripts/measure_study.py"
+    )
+    step(
+        f"tabulate_study_{name}",
+        script="join_tables",
+        input={"tables": [f"data/studies/{name}/alpha={a}.csv" for a in settings[part.alphas]]},
+        output={"table": f"tables/study_{name}.csv"},
+        params=chosen(part.alphas),
+        category="Studies",
+        mem_mb=500,
+    )
+    drawing_step(
+        f"draw_study_{name}",
+        script="draw_study",
+        input={"table": f"tables/study_{name}.csv"},
+        figures=[f"study_{name}"],
+        category="Studies",
+    )
 
-
-for part in STUDY_SETTINGS:
-
-    rule:
-        name:
-            f"tabulate_study_{part}"
-        input:
-            tables=[
-                f"{OUT}/data/studies/{part}/alpha={alpha}.csv"
-                for alpha in settings[PARTS[part].alphas]
-            ],
-            code=code_of("join_tables"),
-        output:
-            table=table_file(f"study_{part}", "Studies"),
-        log:
-            f"{OUT}/logs/tabulate_study_{part}.log",
-        conda:
-            ENVIRONMENT
-        threads: 1
-        resources:
-            mem_mb=500,
-            runtime=10,
-        params:
-            **chosen(PARTS[part].alphas),
-        message:
-            MAKES
-        script:
-            "../../scripts/join_tables.py"
-
-    rule:
-        name:
-            f"draw_study_{part}"
-        input:
-            table=f"{OUT}/tables/study_{part}.csv",
-            code=code_of("draw_study"),
-        output:
-            figure_files(f"study_{part}", "Studies"),
-        log:
-            f"{OUT}/logs/draw_study_{part}.log",
-        conda:
-            ENVIRONMENT
-        threads: 1
-        resources:
-            mem_mb=1000,
-            runtime=10,
-        params:
-            part=part,
-        message:
-            MAKES
-        script:
-            "../../scripts/draw_study.py"
-
-
-rule trace_exact_contours:
-    """Trace the accurate limit's contours, and count the network's draws inside them."""
-    input:
-        networks=for_panels("network_depth={depth}.npy"),
-        measures=for_panels("accurate_measures.npz"),
-        code=code_of("trace_exact_contours"),
-    output:
-        panels=f"{OUT}/data/exact_contours.npz",
-        table=table_file("study_contours", "Studies"),
-    log:
-        f"{OUT}/logs/trace_exact_contours.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
-    params:
-        **chosen("contour_levels"),
-        panels=panels_with_densities,
-        compared=COMPARED,
-    message:
-        MAKES
-    script:
-        "../../scripts/trace_exact_contours.py"
-
-
-use rule draw_figure1 as draw_study_contours with:
-    input:
-        panels=rules.trace_exact_contours.output.panels,
-        code=code_of("draw_comparison"),
-    output:
-        figure_files("study_contours", "Studies"),
-    log:
-        f"{OUT}/logs/draw_study_contours.log",
-    params:
-        method="exact density",
-        points=None,
-        views=["outputs", "difference"],
+step(
+    "trace_exact_contours",
+    input={
+        "networks": for_panels("network_depth={depth}.npy"),
+        "measures": for_panels("accurate_measures.npz"),
+    },
+    output={"panels": "data/exact_contours.npz", "table": "tables/study_contours.csv"},
+    params=chosen("contour_levels", "depths") | {"alphas": alphas_with_densities, "pair": COMPARED},
+    category="Studies",
+    mem_mb=2000,
+)
+drawing_step(
+    "draw_study_contours",
+    script="draw_comparison",
+    input={"panels": "data/exact_contours.npz"},
+    figures=["study_contours"],
+    params=chosen("alphas", "depths", "width", "contour_levels"),
+    category="Studies",
+)

@@ -1,145 +1,126 @@
-# Figures 2 and 3: stable fits of trained weights.
+# Figures 2 and 3: stable fits of trained weights, and the fit tried on synthetic data.
+
+from dataclasses import asdict
+
+from stablenets.checkpoints.folders import weight_files
+from stablenets.checkpoints.models import model_named, parse_models
+from stablenets.runs.job import UserFile
+from stablenets.runs.storage import read_json
+
+MODELS = {model.slug: model for model in parse_models(settings["models"])}
+MODEL_RECORDS = [f"models/{slug}/source.json" for slug in MODELS]
+FIGURE3_MODEL = f"models/{model_named(list(MODELS.values()), settings['figure3_model']).slug}"
+# It fails if no model is left, or if one is missing under `strict`.
+MODEL_CHECK = "data/available_models.json"
+
+
+def model_of(wildcards):
+    if wildcards["slug"] not in MODELS:
+        raise ValueError(f"models has no entry for the folder {wildcards['slug']}")
+    return MODELS[wildcards["slug"]]
+
+
+def local_files(wildcards):
+    model = model_of(wildcards)
+    return [UserFile(file) for file in weight_files(model.source)] if model.local else []
+
+
+def back_within_reach(wildcards):
+    """Whether a model that was missing can be fetched now."""
+    record = OUT / f"models/{wildcards['slug']}/source.json"
+    if not read_json(record)["missing"]:
+        return False
+    from stablenets.checkpoints.hub import within_reach
+
+    return within_reach(model_of(wildcards))
 
 
 rule figure2:
     """The fitted α of every model, as histograms and against depth."""
     input:
-        result_paths(figures=["figure2", "alpha_by_depth"], tables=["weight_fits", "alpha_trends"]),
-        MODEL_CHECKS,
+        results(["figure2", "alpha_by_depth"], ["weight_fits", "alpha_trends"], [MODEL_CHECK]),
 
 
 rule figure3:
     """How well the stable law fits one model's layers, and how well the fit works."""
     input:
-        result_paths(figures=["figure3", "figure3_tails"], tables=["fit_validation"]),
-        MODEL_CHECKS,
+        results(["figure3", "figure3_tails"], ["fit_validation"], [MODEL_CHECK]),
 
 
-rule fit_model:
-    """Fit the stable law, the Gaussian and Student's t to every tensor of one model."""
-    input:
-        record=rules.fetch_model.output.record,
-        files=rules.fetch_model.output.files,
-        code=code_of("fit_model"),
-    output:
-        table=f"{OUT}/models/{{slug}}/fits.csv",
-        curves=f"{OUT}/models/{{slug}}/curves.npz",
-    log:
-        f"{OUT}/logs/fit_model/{{slug}}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=120,
-    params:
-        **chosen("tensors", "tensor_order"),
-    message:
-        MAKES
-    script:
-        "../../scripts/fit_model.py"
-
-
-rule tabulate_fits:
-    """Join the models' fits, and summarise α by model and by depth."""
-    input:
-        tables=[f"{OUT}/models/{model.slug}/fits.csv" for model in MODELS],
-        checked=ancient(rules.check_models.output.available),
-        code=code_of("tabulate_fits"),
-    output:
-        table=table_file("weight_fits", "Figure 2"),
-        trends=table_file("alpha_trends", "Figure 2"),
-        histograms=f"{OUT}/data/alpha_histograms.csv",
-    log:
-        f"{OUT}/logs/tabulate_fits.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
-    params:
-        **chosen("tensors", "tensor_order"),
-    message:
-        MAKES
-    script:
-        "../../scripts/tabulate_fits.py"
-
-
-rule draw_figure2:
-    """Draw a histogram of α for each model."""
-    input:
-        table=f"{OUT}/tables/weight_fits.csv",
-        histograms=rules.tabulate_fits.output.histograms,
-        code=code_of("draw_figure2"),
-    output:
-        figure_files("figure2", "Figure 2"),
-    log:
-        f"{OUT}/logs/draw_figure2.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    message:
-        MAKES
-    script:
-        "../../scripts/draw_figure2.py"
-
-
-rule draw_alpha_by_depth:
-    """Draw α and its interval against the layer."""
-    input:
-        table=f"{OUT}/tables/weight_fits.csv",
-        code=code_of("draw_alpha_by_depth"),
-    output:
-        figure_files("alpha_by_depth", "Figure 2"),
-    log:
-        f"{OUT}/logs/draw_alpha_by_depth.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    message:
-        MAKES
-    script:
-        "../../scripts/draw_alpha_by_depth.py"
-
-
-rule draw_figure3:
-    """Draw histograms of the fitted cdfs at the values of the chosen layers."""
-    input:
-        table=of_figure3_model("fits.csv"),
-        curves=of_figure3_model("curves.npz"),
-        checked=ancient(rules.check_models.output.available),
-        code=code_of("draw_layer_fits"),
-    output:
-        figure_files("figure3", "Figure 3"),
-    log:
-        f"{OUT}/logs/draw_figure3.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        **chosen("figure3_layers"),
-        tails=False,
-    message:
-        MAKES
-    script:
-        "../../scripts/draw_layer_fits.py"
-
-
-use rule draw_figure3 as draw_figure3_tails with:
-    output:
-        figure_files("figure3_tails", "Figure 3"),
-    log:
-        f"{OUT}/logs/draw_figure3_tails.log",
-    params:
-        **chosen("figure3_layers"),
-        tails=True,
+# The list of files is temporary, so that a new fit finds the weights even if the cache was emptied.
+step(
+    "fetch_model",
+    output={"record": "models/{slug}/source.json", "files": "models/{slug}/files.json"},
+    params={"model": lambda w: asdict(model_of(w)), "local_files": local_files},
+    temporary=["files"],
+    refetch=back_within_reach,
+    local=True,
+    mem_mb=500,
+    runtime=240,
+)
+step(
+    "check_models",
+    input={"records": MODEL_RECORDS},
+    output={"available": MODEL_CHECK},
+    params=chosen("strict"),
+    local=True,
+    mem_mb=200,
+    runtime=5,
+)
+step(
+    "fit_model",
+    input={"record": "models/{slug}/source.json"},
+    after={"files": "models/{slug}/files.json"},
+    output={"table": "models/{slug}/fits.csv", "curves": "models/{slug}/curves.npz"},
+    params=chosen("tensors", "tensor_order") | {"local_files": local_files},
+    runtime=120,
+)
+step(
+    "tabulate_fits",
+    input={"tables": [f"models/{slug}/fits.csv" for slug in MODELS]},
+    after={"check": [MODEL_CHECK] * settings["strict"]},
+    output={
+        "table": "tables/weight_fits.csv",
+        "trends": "tables/alpha_trends.csv",
+        "histograms": "data/alpha_histograms.csv",
+    },
+    params=chosen("models", "tensors", "tensor_order"),
+    category="Figure 2",
+    mem_mb=500,
+)
+drawing_step(
+    "draw_figure2",
+    input={"table": "tables/weight_fits.csv", "histograms": "data/alpha_histograms.csv"},
+    after={"check": MODEL_CHECK},
+    figures=["figure2", "alpha_by_depth"],
+    category="Figure 2",
+)
+drawing_step(
+    "draw_figure3",
+    input={"table": f"{FIGURE3_MODEL}/fits.csv", "curves": f"{FIGURE3_MODEL}/curves.npz"},
+    after={"check": MODEL_CHECK},
+    figures=["figure3", "figure3_tails"],
+    params=chosen("figure3_layers"),
+    category="Figure 3",
+)
+step(
+    "validate_fit",
+    output={"table": "data/validation/alpha={alpha}.csv"},
+    params=chosen("seed", "validation_sizes", "validation_repeats") | {"alpha": alpha_of},
+    cost=Cost(
+        settings["validation_repeats"] * sum(0.03 + 1e-7 * n for n in settings["validation_sizes"]),
+        keys="validation_repeats, validation_sizes or validation_alphas",
+    ),
+    runtime=120,
+)
+step(
+    "tabulate_validation",
+    script="join_tables",
+    input={
+        "tables": [f"data/validation/alpha={a}.csv" for a in sorted(settings["validation_alphas"])]
+    },
+    output={"table": "tables/fit_validation.csv"},
+    params=chosen("validation_alphas"),
+    category="Figure 3",
+    mem_mb=500,
+)

@@ -6,6 +6,12 @@ properties:
   seed: {type: integer, minimum: 0}
   outdir: {type: string, minLength: 1}
   reference: {type: [string, "null"]}
+  max_cpu_hours: {type: number, exclusiveMinimum: 0}
+
+  figure_width: {type: number, minimum: 3, maximum: 20}
+  figure_font: {type: string, minLength: 1}
+  figure_formats:
+    {type: array, minItems: 1, uniqueItems: true, items: {type: string, enum: [pdf, png, svg]}}
 
   alphas: &alphas
     {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
@@ -15,7 +21,7 @@ properties:
      items: {type: integer, minimum: 1, maximum: 1000}}
   width: {type: integer, minimum: 1, maximum: 100000}
   inputs:
-    description: give rows of numbers, such as [[-0.5], [1]], or the path of an .npy file
+    description: give rows of numbers, such as [[-0.5], [1]], or the path of a table or an array
     type: [array, string]
     minItems: 1
     items: {type: array, minItems: 1, items: {type: number}}
@@ -58,6 +64,11 @@ properties:
      items: {type: integer, minimum: 30, maximum: 10000000}}
   validation_repeats: {type: integer, minimum: 2, maximum: 100000}
 
+  data: {type: [string, "null"]}
+  target: {type: [string, "null"]}
+  new_data: {type: [string, "null"]}
+  prediction_folds: {type: integer, minimum: 2, maximum: 100}
+
   study_widths:
     {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
      items: {type: integer, minimum: 1, maximum: 100000}}
@@ -71,3 +82,7 @@ properties:
   map_sigmas:
     {type: array, minItems: 1, maxItems: 100, uniqueItems: true, items: {type: number, minimum: 0}}
   path_inputs: {type: integer, minimum: 2, maximum: 10000}
+  study_channels:
+    {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
+     items: {type: integer, minimum: 1, maximum: 1024}}
+  study_cnns: {type: integer, minimum: 100, maximum: 1000000}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stablenets.numerics.sources import PIPELINE
-from stablenets.runs.files import replacing
+from stablenets.runs.storage import replacing
 
 
 def run() -> None:

@@ -1,1 +1,1 @@
-"""What surrounds a run: its config, seeds, files, logs, record and verification."""
+"""What surrounds a run: its config, its jobs, their files and provenance, and verification."""

@@ -11,51 +11,72 @@ from jsonschema.exceptions import best_match
 from stablenets.checkpoints.models import model_named, parse_models
 from stablenets.networks.limits.methods import MAX_POINTS, check_method
 from stablenets.numerics.arguments import whole_number
-from stablenets.runs.config_text import ConfigError, read_settings, typed
-from stablenets.runs.inputs import compared_inputs, load_inputs
-from stablenets.runs.samples import MAX_VALUES
-from stablenets.runs.shards import shard_ranges
+from stablenets.runs.config_text import read_settings, typed
+from stablenets.runs.job import UserFile
+from stablenets.runs.ledger import read_record
+from stablenets.runs.network_settings import compared_inputs, load_inputs
+from stablenets.runs.sampling_cost import shard_ranges
 
 _MAX_LAYER_VALUES = 10_000_000  # width × k; each thread holds a few such layers
+_MAX_SAMPLE_VALUES = 1_000_000_000  # samples × k: a file of 8 GB
+_FILE_KEYS = ("inputs", "data", "new_data")
+
+
+def _schema(root: Path) -> dict[str, Any]:
+    return yaml.safe_load((root / "workflow/schemas/config.schema.yaml").read_bytes())
+
+
+def default_settings(root: Path) -> dict[str, Any]:
+    return typed(read_settings(root / "config.yaml"), _schema(root))
 
 
 def resolve_config(
     root: Path, files: Iterable[Path] = (), overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
-    """The defaults of the pipeline at `root`, then each of `files`, then `overrides`."""
-    schema = yaml.safe_load((root / "workflow/schemas/config.schema.yaml").read_bytes())
+    """The defaults of the pipeline at `root`, then each of `files`, then `overrides`.
+
+    A setting that cannot be used is a ValueError that names it.
+    """
+    schema = _schema(root)
     settings: dict[str, Any] = {}
     for layer in (*map(read_settings, (root / "config.yaml", *files)), overrides or {}):
         settings |= typed(layer, schema)
     if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
         wanted = schema["properties"][error.path[0]].get("description")
-        raise ConfigError(f"{error.path[0]}: {error.message}{f'; {wanted}' if wanted else ''}")
+        raise ValueError(f"{error.path[0]}: {error.message}{f'; {wanted}' if wanted else ''}")
     if missing := sorted(schema["properties"].keys() - settings.keys()):
-        raise ConfigError(f"{', '.join(missing)}: missing from {root / 'config.yaml'}")
-    for key in "outdir", "inputs", "reference":
+        raise ValueError(f"{', '.join(missing)}: missing from {root / 'config.yaml'}")
+    for key in "outdir", "reference", *_FILE_KEYS:
         if isinstance(settings[key], str):
-            settings[key] = str(Path(settings[key]).expanduser())
-            if "{" in settings[key] or "}" in settings[key]:
-                raise ConfigError(f"{key}: Snakemake cannot take a path that holds braces")
-    try:
-        _check_together(settings, root)
-    except ValueError as error:
-        raise ConfigError(str(error)) from None
+            path = str(Path(settings[key]).expanduser())
+            settings[key] = UserFile(path) if key in _FILE_KEYS else path
+    _check_folders(settings, root)
+    _check_sizes(settings)
+    model_named(parse_models(settings["models"]), settings["figure3_model"])
     return settings
 
 
-def _check_together(settings: dict[str, Any], root: Path) -> None:
-    """What a schema cannot say."""
-    reference = Path(settings["reference"] or root / "results/reference")
-    if Path(settings["outdir"]).resolve() == reference.resolve():
-        raise ValueError("outdir must not be the reference that runs are verified against")
-    if settings["reference"] and not (reference / "run.json").is_file():
-        raise ValueError(f"reference must be the outdir of a run, but {reference} has no run.json")
+def _check_folders(settings: Mapping[str, Any], root: Path) -> None:
+    outdir = Path(settings["outdir"]).resolve()
+    if {"{", "}"} & set(settings["outdir"]):
+        raise ValueError("outdir: Snakemake cannot take a path that holds braces")
+    for folder in outdir, *outdir.parents:
+        if folder.is_file():
+            raise ValueError(f"outdir must be a folder, but {folder} is a file")
+    for reference in filter(None, (settings["reference"], root / "results/reference")):
+        if outdir.is_relative_to(Path(reference).resolve()):
+            raise ValueError(f"outdir must lie outside {reference}, a reference for `verify`")
+    if settings["reference"] and not read_record(settings["reference"]):
+        raise ValueError(f"reference must be the outdir of a run: {settings['reference']} is none")
+
+
+def _check_sizes(settings: Mapping[str, Any]) -> None:
+    """The limits that a schema cannot state."""
     shape = load_inputs(settings["inputs"]).shape
     k = shape[0]
     compared_inputs(settings["pair"], k)
     whole_number("width × the number of inputs", settings["width"] * k, 1, _MAX_LAYER_VALUES)
-    whole_number("samples × the number of inputs", settings["samples"] * k, 1, MAX_VALUES)
+    whole_number("samples × the number of inputs", settings["samples"] * k, 1, _MAX_SAMPLE_VALUES)
     shard_ranges(settings, shape)
     points = whole_number("spectral_points", settings["spectral_points"], 1, MAX_POINTS)
     try:
@@ -64,4 +85,3 @@ def _check_together(settings: dict[str, Any], root: Path) -> None:
         )
     except ValueError as error:
         raise ValueError(f"spectral_method, spectral_points: {error}") from None
-    model_named(parse_models(settings["models"]), settings["figure3_model"])

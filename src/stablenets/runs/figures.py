@@ -1,18 +1,33 @@
-"""Figures on disk, as files whose bytes depend on the figure alone."""
+"""Figures on disk, in the user's style, as files whose bytes depend on the figure alone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from stablenets.runs.files import StrPath, replacing
+from stablenets.plots.style import figure_style
+from stablenets.runs.job import Job
+from stablenets.runs.storage import replacing
+
+_OMITTED: dict[str, Any] = {
+    "pdf": ("CreationDate", "Creator", "Producer"),
+    "png": ("Software",),
+    "svg": ("Date", "Creator"),
+}
 
 
-def save_figure(figure: Figure, paths: Iterable[StrPath]) -> None:
-    """Write `.pdf` and `.png` files without dates or version numbers."""
-    blank = {"pdf": ("CreationDate", "Creator", "Producer"), "png": ("Software",)}
-    for path in paths:
-        kind = Path(path).suffix[1:]
-        with replacing(path) as file:
-            figure.savefig(file, format=kind, metadata=dict.fromkeys(blank[kind]))
-        figure.set_layout_engine("none")  # lay out once
+@contextmanager
+def drawing(job: Job) -> Iterator[Callable[[str, Figure], None]]:
+    """Draw inside this. It gives `save(name, figure)`, which writes the job's output `name`."""
+
+    def save(name: str, figure: Figure) -> None:
+        for path in job.output[name]:
+            kind = Path(path).suffix[1:]
+            with replacing(path) as file:
+                figure.savefig(file, format=kind, metadata=dict.fromkeys(_OMITTED[kind]))
+            figure.set_layout_engine("none")  # lay out once
+
+    with figure_style(job.params["figure_width"], job.params["figure_font"]):
+        yield save

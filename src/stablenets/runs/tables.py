@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from stablenets.runs.files import StrPath, replacing
+from stablenets.runs.storage import StrPath, replacing
 
 TEXT_COLUMNS = ("model", "tensor")  # a tensor may be named "0.10" or "NA"
 _FORMULA_START = re.compile(r"^(?=[=+\-@\t\r'])")
@@ -24,11 +24,15 @@ def _map_text(table: pd.DataFrame, change: Any) -> pd.DataFrame:
     return table.assign(**{name: text[name].map(change) for name in text})
 
 
-def write_table(path: StrPath, table: pd.DataFrame) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def write_table(path: StrPath, table: pd.DataFrame, exact: bool = False) -> None:
+    """Numbers get ten digits, or all that they need if `exact`.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, in the header too.
+    """
+    guarded = _map_text(table, _guarded).rename(columns=_guarded)
     with replacing(path) as file:
-        _map_text(table, _guarded).to_csv(
-            file, index=False, float_format="%.10g", lineterminator="\n"
+        guarded.to_csv(
+            file, index=False, float_format=None if exact else "%.10g", lineterminator="\n"
         )
 
 
@@ -37,4 +41,4 @@ def read_table(path: StrPath) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
-    return _map_text(table, _unguarded)
+    return _map_text(table, _unguarded).rename(columns=_unguarded)

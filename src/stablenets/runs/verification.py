@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from stablenets.runs.differences import differences
-from stablenets.runs.files import read_json
+from stablenets.runs.ledger import read_record
 from stablenets.runs.tables import read_table
 
 _MOST_LINES = 20  # for each table
+
+Settings = Mapping[str, Any]
 
 
 @dataclass
@@ -18,8 +20,68 @@ class Verdict:
     passed: bool = True
 
     def fail(self, *lines: str) -> None:
-        self.lines += lines
+        self.lines += [line for line in lines if line.startswith(" ") or line not in self.lines]
         self.passed = False
+
+
+def verify(
+    tables: Mapping[str, tuple[str, Settings]],
+    models: Sequence[Mapping[str, Any]],
+    reference: Path,
+    tolerances: Mapping[str, Any],
+    defaults: Settings,
+) -> Verdict:
+    """Compare `tables`, each a path and the settings that made it, with those in `reference`.
+
+    A key that the reference's release did not have counts as its value in `defaults`.
+    """
+    record, verdict, compared = read_record(reference), Verdict(), 0
+    earlier = record.get("format_1", {})
+    unchecked = _unchecked_models(models, [*record["models"], *earlier.get("models", [])], verdict)
+    for name, (path, settings) in tables.items():
+        file, receipt = reference / f"tables/{name}.csv", record["files"].get(f"tables/{name}.csv")
+        if not file.exists() or not (receipt or earlier):
+            verdict.lines.append(f"not checked: {name}.csv, which the reference lacks")
+            continue
+        theirs = {**defaults, **(receipt["settings"] if receipt else _format_1_settings(earlier))}
+        if changed := [key for key in settings if _content(settings[key]) != _content(theirs[key])]:
+            for key in changed:
+                verdict.fail(
+                    f"CONFIG DIFFERS: {key} is {settings[key]}, the reference has {theirs[key]}"
+                )
+            verdict.lines.append(f"not checked: {name}.csv, which another config made")
+            continue
+        found, wanted = (
+            one[~one["model"].isin(unchecked)] if "model" in one else one
+            for one in (read_table(path), read_table(file))
+        )
+        if not receipt and (newer := [column for column in found if column not in wanted]):
+            verdict.lines.append(f"not checked: {', '.join(newer)}, which release 0.1 lacked")
+            found = found.drop(columns=newer)
+        compared += len(wanted)
+        if faults := list(differences(found, wanted, tolerances[name])):
+            more = [f"and {len(faults) - _MOST_LINES} more"] * (len(faults) > _MOST_LINES)
+            verdict.fail(f"DIFFERS: {name}.csv", *(f"  {f}" for f in faults[:_MOST_LINES] + more))
+        else:
+            state = "agrees" if len(wanted) else "not checked"
+            verdict.lines.append(f"{state}: {name}.csv, {len(wanted)} rows")
+    if not compared:
+        verdict.fail("Nothing could be compared.")
+    verdict.lines.append("Verified." if verdict.passed else "Not verified.")
+    return verdict
+
+
+def _format_1_settings(record: Mapping[str, Any]) -> Settings:
+    """The one config of that format, as a receipt would give it."""
+    settings = dict(record["config"])
+    if record["inputs_sha256"]:
+        settings["inputs"] = {"file": settings["inputs"], "sha256": record["inputs_sha256"]}
+    return settings
+
+
+def _content(setting: Any) -> Any:
+    """A user's file counts by its checksum, and not by its name."""
+    return setting["sha256"] if isinstance(setting, dict) and "sha256" in setting else setting
 
 
 def _unchecked_models(
@@ -38,35 +100,3 @@ def _unchecked_models(
         elif sorted(model["checksums"].values()) != sorted(reference["checksums"].values()):
             verdict.fail(f"DIFFERS: the weights of {name} are not the reference's")
     return unchecked
-
-
-def verify(
-    tables: Mapping[str, str],
-    settings: Mapping[str, Any],
-    models: Sequence[Mapping[str, Any]],
-    reference: Path,
-    rules: Mapping[str, Any],
-) -> Verdict:
-    """Compare the `tables`, by name, with those of the run in the folder `reference`."""
-    record, verdict = read_json(reference / "run.json"), Verdict()
-    changed = [key for key, value in settings.items() if record["config"].get(key) != value]
-    for key in changed:
-        theirs = record["config"].get(key)
-        verdict.fail(f"CONFIG DIFFERS: {key} is {settings[key]}, the reference has {theirs}")
-    unchecked = _unchecked_models(models, record["models"], verdict)
-    for name, path in tables.items():
-        if set(changed) & set(rules[name]["settings"]):
-            verdict.lines.append(f"not checked: {name}.csv, which another config made")
-            continue
-        found, wanted = (
-            one[~one["model"].isin(unchecked)] if "model" in one else one
-            for one in (read_table(path), read_table(reference / "tables" / f"{name}.csv"))
-        )
-        if faults := list(differences(found, wanted, rules[name])):
-            more = [f"and {len(faults) - _MOST_LINES} more"] * (len(faults) > _MOST_LINES)
-            verdict.fail(f"DIFFERS: {name}.csv", *(f"  {f}" for f in faults[:_MOST_LINES] + more))
-        else:
-            state = "agrees" if len(wanted) else "not checked"
-            verdict.lines.append(f"{state}: {name}.csv, {len(wanted)} rows")
-    verdict.lines.append("Verified." if verdict.passed else "Not verified.")
-    return verdict
