@@ -13,12 +13,16 @@ figure_formats: [pdf, png]  # any of pdf, png and svg
 # Figure 1 and the studies
 alphas: [0.5, 1, 1.5, 2]  # stability indices in (0, 2], one column each
 depths: [2, 10]  # layers, one row each; depth 2 is one hidden layer
-width: 300  # units per hidden layer
+width: 300  # units or channels per hidden layer; or a list, with one for each
 inputs: [[-0.5], [1.0]]  # k inputs of dimension I, as a list or the path of a table or array
 pair: [0, 1]  # the two inputs that are compared, counted from 0
-activation: tanh  # tanh, erf, sigmoid, relu, leaky_relu, gelu or identity
+activation: tanh  # tanh, erf, sigmoid, relu, leaky_relu, gelu, silu, identity, or file.py:name
 sigma_w: 1  # scale of the weights
 sigma_b: 1  # scale of the biases
+fan_in: false  # true divides the first layer by I^(1/α), as images and real data need
+weights: stable  # the law of the hidden weights: stable, student or pareto
+layers: null  # for the five keys above and depths: "Conv(3), tanh, Flatten, Dense", for example
+log_scaling: true  # false scales finite ReLU networks by n^(−1/α), although they then have no limit
 samples: 100000  # draws from the network, and from the limit
 shard_size: auto  # networks per sampling job, or auto; never changes a result
 spectral_method: mc  # the recursion behind Figure 1: mc, qmc or quadrature

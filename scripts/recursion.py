@@ -1,17 +1,16 @@
 """Compute the limit's spectral measures for one α: by the chosen method, or else the best."""
 
-from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.seeds import stream
 from stablenets.runs.job import Job
-from stablenets.runs.network_settings import load_inputs, network_arguments
+from stablenets.runs.network_settings import architecture, load_inputs
 from stablenets.runs.storage import write_measures
 
 
 def run(job: Job) -> None:
     params = job.params
     layers = limit_layers(
-        Architecture(params["alpha"], max(params["depths"]), **network_arguments(params)),
+        architecture(params, params["alpha"]),
         load_inputs(params["inputs"], params.get("pair")),
         params.get("spectral_method"),
         params.get("spectral_points"),

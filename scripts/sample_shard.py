@@ -2,11 +2,10 @@
 
 from tqdm import tqdm
 
-from stablenets.networks.architecture import Architecture
 from stablenets.networks.finite import FiniteNetworks
 from stablenets.numerics.seeds import stream
 from stablenets.runs.job import Job
-from stablenets.runs.network_settings import load_inputs, network_arguments
+from stablenets.runs.network_settings import architecture, load_inputs
 from stablenets.runs.storage import write_sample
 
 
@@ -14,7 +13,7 @@ def run(job: Job) -> None:
     params = job.params
     alpha, depths = params["alpha"], params["depths"]
     networks = FiniteNetworks(
-        Architecture(alpha, max(depths), **network_arguments(params)),
+        architecture(params, alpha),
         load_inputs(params["inputs"]),
         params["width"],
         stream(params["seed"], "networks", alpha),

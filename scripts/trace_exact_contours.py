@@ -14,7 +14,8 @@ from stablenets.spectral.measure import SpectralMeasure
 
 def run(job: Job) -> None:
     files, params, levels = job.input, job.params, job.params["contour_levels"]
-    parts, rows = {}, []
+    parts: dict = {}
+    rows = []
     for place, (depth, alpha) in enumerate(product(params["depths"], params["alphas"])):
         network = read_columns(files["networks"][place], params["pair"])
         one = panel(

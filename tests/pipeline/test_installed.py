@@ -68,9 +68,9 @@ def test_verify_catches_a_wrong_scaling_exponent(done, site, installed, tmp_path
     folder = Folder(shutil.copytree(done.path, tmp_path / "run"))
     words = ("verify", "--config", f"reference={done.path / 'results'}")
     assert "Verified." in folder.run(*words, **installed)
-    core = site / "stablenets/networks/finite.py"
+    core = site / "stablenets/networks/architecture.py"
     original = core.read_text()
-    core.write_text(original.replace("1 / width / slowing", "width**-0.99 / slowing"))
+    core.write_text(original.replace("1 / read_units / (", "read_units**-0.99 / ("))
     output = folder.run(*words, fails=True, **installed)
     core.write_text(original)
     assert "DIFFERS: agreement.csv" in output and "agrees: weight_fits.csv" in output

@@ -78,7 +78,7 @@ def test_a_folder_of_format_1_is_a_reference_and_is_taken_over_without_loss(tmp_
 def test_a_long_run_is_announced_and_a_huge_one_refused(new_folder):
     folder = new_folder()
     long = ("figure1", "--config", "width=3000", "depths=[10]", "samples=1e5")
-    assert "This run needs roughly 45 CPU-minutes" in folder.run("--dry-run", *long)
+    assert "This run needs roughly 46 CPU-minutes" in folder.run("--dry-run", *long)
     huge = ("--config", "width=100000", "depths=[1000]", "samples=200")
     for target in "figure1", "study_contours":
         output = folder.run(target, *huge, fails=True)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from stablenets.numerics.sources import PIPELINE
 from stablenets.runs.config import resolve_config
 from stablenets.runs.config_text import command_line_settings
-from stablenets.runs.sampling_cost import shard_ranges
+from stablenets.runs.sampling_cost import SamplingCost
 from stablenets.runs.storage import read_json
 
 DEFAULTS = resolve_config(PIPELINE)
@@ -124,6 +124,6 @@ def test_too_many_inputs_are_refused(resolved):
 
 @given(st.integers(100, 10**7), st.integers(1, 1000), st.integers(1, 100))
 def test_shards_cover_the_networks_once_and_stay_small(samples, width, k):
-    shards = shard_ranges(DEFAULTS | {"samples": samples, "width": width}, (k, 1))
+    shards = SamplingCost(DEFAULTS | {"samples": samples, "width": width}, (k, 1)).shards()
     assert [0, *(one.stop for one in shards)] == [*(one.start for one in shards), samples]
     assert max(map(len, shards)) * k * len(DEFAULTS["depths"]) <= 10**7

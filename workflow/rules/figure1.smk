@@ -1,12 +1,15 @@
 # Figure 1: draws from the finite networks and from their limits, and their comparison.
 
-from stablenets.runs.network_settings import NETWORK_KEYS, compared_inputs, load_inputs
-from stablenets.runs.sampling_cost import limit_cost, shard_cost, shard_ranges
+from stablenets.runs.network_settings import LIMIT_KEYS, compared_inputs, load_inputs
+from stablenets.runs.sampling_cost import SamplingCost
 
 INPUTS_SHAPE = load_inputs(settings["inputs"]).shape
 COMPARED = compared_inputs(settings["pair"], INPUTS_SHAPE[0])
 DEPTHS = sorted(settings["depths"])
-NETWORK = chosen("inputs", *NETWORK_KEYS) | {"alpha": alpha_of}  # for runs.network_settings
+COST = SamplingCost(settings, INPUTS_SHAPE)
+# What runs.network_settings needs to build the limit's network, and the finite one.
+LIMIT = chosen("inputs", *LIMIT_KEYS) | {"alpha": alpha_of}
+NETWORK = LIMIT | chosen("log_scaling")
 
 SAMPLES = "samples/alpha={alpha}"
 PANELS = [(alpha, depth) for depth in settings["depths"] for alpha in settings["alphas"]]
@@ -17,18 +20,14 @@ def for_panels(name):
     return [f"{SAMPLES}/{name}".format(alpha=alpha, depth=depth) for alpha, depth in PANELS]
 
 
-rule figure1:
-    """The networks against their limits, as contours and as distances."""
-    input:
-        results(figures=["figure1", "figure1_difference"], tables=["agreement"]),
-
+FIGURE1_FILES = results(figures=["figure1", "figure1_difference"], tables=["agreement"])
 
 step(
     "sample_shard",
     output={"shard": "data/shards/alpha={alpha}/{start}-{stop}.npy"},
     params=NETWORK | chosen("seed", "width") | {"depths": DEPTHS},
     pieces=["start", "stop"],
-    cost=lambda w: shard_cost(settings, INPUTS_SHAPE, int(w["stop"]) - int(w["start"])),
+    cost=lambda w: COST.of_networks(int(w["stop"]) - int(w["start"])),
     threads=8,
     mem_mb=2000,
     runtime=120,
@@ -37,20 +36,19 @@ step(
     "merge_shards",
     input={
         "shards": lambda w: [
-            f"data/shards/alpha={{alpha}}/{shard.start}-{shard.stop}.npy"
-            for shard in shard_ranges(settings, INPUTS_SHAPE)
+            f"data/shards/alpha={{alpha}}/{shard.start}-{shard.stop}.npy" for shard in COST.shards()
         ]
     },
     output={"samples": [f"{SAMPLES}/network_depth={depth}.npy" for depth in DEPTHS]},
     params=chosen("samples") | {"k": INPUTS_SHAPE[0]},
-    cost=shard_cost(settings, INPUTS_SHAPE, settings["samples"])._replace(seconds=1),
+    cost=COST.of_networks(settings["samples"])._replace(seconds=1),
     mem_mb=500,
 )
 step(
     "recursion",
     output={"measures": f"{SAMPLES}/measures.npz"},
-    params=NETWORK | chosen("seed", "spectral_method", "spectral_points") | {"depths": DEPTHS},
-    cost=limit_cost(settings, INPUTS_SHAPE, draws=False),
+    params=LIMIT | chosen("seed", "spectral_method", "spectral_points") | {"depths": DEPTHS},
+    cost=COST.of_recursion(),
     mem_mb=2000,
     runtime=120,
 )
@@ -59,7 +57,7 @@ step(
     "accurate_recursion",
     script="recursion",
     output={"measures": f"{SAMPLES}/accurate_measures.npz"},
-    params=NETWORK | {"depths": DEPTHS, "pair": COMPARED},
+    params=LIMIT | {"depths": DEPTHS, "pair": COMPARED},
     cost=Cost(0.1 * DEPTHS[-1], keys="depths"),
     mem_mb=2000,
     runtime=120,
@@ -69,7 +67,7 @@ step(
     input={"measures": f"{SAMPLES}/measures.npz"},
     output={"samples": [f"{SAMPLES}/limit_depth={depth}.npy" for depth in DEPTHS]},
     params=chosen("seed", "samples") | {"depths": DEPTHS},
-    cost=limit_cost(settings, INPUTS_SHAPE, draws=True),
+    cost=COST.of_limit_draws(),
     runtime=120,
 )
 step(

@@ -14,21 +14,6 @@ def alphas_with_densities(wildcards):
     return settings["alphas"]
 
 
-rule studies:
-    """All the studies. Each is also a target of its own, such as study_width."""
-    input:
-        list(STUDY_FILES.values()),
-
-
-for study, files in STUDY_FILES.items():
-
-    rule:
-        name:
-            f"study_{study}"
-        input:
-            files,
-
-
 for name, part in PARTS.items():
     step(
         f"measure_study_{name}",

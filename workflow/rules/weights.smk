@@ -35,17 +35,10 @@ def back_within_reach(wildcards):
     return within_reach(model_of(wildcards))
 
 
-rule figure2:
-    """The fitted α of every model, as histograms and against depth."""
-    input:
-        results(["figure2", "alpha_by_depth"], ["weight_fits", "alpha_trends"], [MODEL_CHECK]),
-
-
-rule figure3:
-    """How well the stable law fits one model's layers, and how well the fit works."""
-    input:
-        results(["figure3", "figure3_tails"], ["fit_validation"], [MODEL_CHECK]),
-
+FIGURE2_FILES = results(
+    ["figure2", "alpha_by_depth"], ["weight_fits", "alpha_trends"], [MODEL_CHECK]
+)
+FIGURE3_FILES = results(["figure3", "figure3_tails"], ["fit_validation"], [MODEL_CHECK])
 
 # The list of files is temporary, so that a new fit finds the weights even if the cache was emptied.
 step(

@@ -19,16 +19,22 @@ properties:
   depths:
     {type: array, minItems: 1, maxItems: 24, uniqueItems: true,
      items: {type: integer, minimum: 1, maximum: 1000}}
-  width: {type: integer, minimum: 1, maximum: 100000}
+  width:
+    {type: [integer, array], minimum: 1, maximum: 100000,
+     items: {type: integer, minimum: 1, maximum: 100000}}
   inputs:
     description: give rows of numbers, such as [[-0.5], [1]], or the path of a table or an array
     type: [array, string]
     minItems: 1
     items: {type: array, minItems: 1, items: {type: number}}
   pair: {type: array, minItems: 2, maxItems: 2, items: {type: integer, minimum: 0}}
-  activation: {type: string, enum: [tanh, erf, sigmoid, relu, leaky_relu, gelu, identity]}
+  activation: {type: string}
   sigma_w: {type: number, minimum: 0}
   sigma_b: {type: number, minimum: 0}
+  fan_in: {type: boolean}
+  weights: {type: string, enum: [stable, student, pareto]}
+  layers: {type: [array, string, "null"]}
+  log_scaling: {type: boolean}
   samples: {type: integer, minimum: 100, maximum: 10000000}
   shard_size:
     {type: [integer, string], minimum: 1, pattern: ^auto$, description: give a number or auto}

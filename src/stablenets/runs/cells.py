@@ -76,7 +76,7 @@ def read_numbers(rows: Mapping[int, Sequence[Any]], separator: str | None) -> Fl
 
 def column_values(name: str, cells: np.ndarray, numbers: Floats, rows: Sequence[int]) -> np.ndarray:
     """The column as numbers, or as text if it is mostly text."""
-    gaps = np.flatnonzero(np.isnan(numbers))
+    gaps = np.flatnonzero(np.isnan(numbers)).tolist()
     texts = [place for place in gaps if not _is_missing(cells[place])]
     if not texts:
         return numbers

@@ -1,5 +1,6 @@
 """The settings of a run: defaults and overrides, checked before any job starts."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,13 @@ from stablenets.numerics.arguments import whole_number
 from stablenets.runs.config_text import read_settings, typed
 from stablenets.runs.job import UserFile
 from stablenets.runs.ledger import read_record
-from stablenets.runs.network_settings import compared_inputs, load_inputs
-from stablenets.runs.sampling_cost import shard_ranges
+from stablenets.runs.network_settings import (
+    architecture,
+    compared_inputs,
+    load_inputs,
+    resolved_network,
+)
+from stablenets.runs.sampling_cost import SamplingCost
 
 _MAX_LAYER_VALUES = 10_000_000  # width × k; each thread holds a few such layers
 _MAX_SAMPLE_VALUES = 1_000_000_000  # samples × k: a file of 8 GB
@@ -38,8 +44,9 @@ def resolve_config(
     A setting that cannot be used is a ValueError that names it.
     """
     schema = _schema(root)
-    settings: dict[str, Any] = {}
-    for layer in (*map(read_settings, (root / "config.yaml", *files)), overrides or {}):
+    defaults = typed(read_settings(root / "config.yaml"), schema)
+    settings = dict(defaults)
+    for layer in (*map(read_settings, files), overrides or {}):
         settings |= typed(layer, schema)
     if error := best_match(Draft202012Validator(schema).iter_errors(settings)):
         wanted = schema["properties"][error.path[0]].get("description")
@@ -51,6 +58,7 @@ def resolve_config(
             path = str(Path(settings[key]).expanduser())
             settings[key] = UserFile(path) if key in _FILE_KEYS else path
     _check_folders(settings, root)
+    settings |= resolved_network(settings, defaults)
     _check_sizes(settings)
     model_named(parse_models(settings["models"]), settings["figure3_model"])
     return settings
@@ -75,13 +83,27 @@ def _check_sizes(settings: Mapping[str, Any]) -> None:
     shape = load_inputs(settings["inputs"]).shape
     k = shape[0]
     compared_inputs(settings["pair"], k)
-    whole_number("width × the number of inputs", settings["width"] * k, 1, _MAX_LAYER_VALUES)
+    for alpha in settings["alphas"]:
+        try:
+            network = architecture(settings, alpha)
+            shapes, widths = network.output_shapes(shape[1:]), network.widths(settings["width"])
+        except ValueError as error:
+            key = "layers" if settings["layers"] else "the network"
+            raise ValueError(f"{key}, at α = {alpha:g} of alphas: {error}") from None
+    if shapes[-1]:
+        raise ValueError("layers must end in one number for each input: add Flatten and Dense")
+    size = k * max(map(math.prod, shapes))
+    whole_number("width × inputs × their positions", max(widths) * size, 1, _MAX_LAYER_VALUES)
     whole_number("samples × the number of inputs", settings["samples"] * k, 1, _MAX_SAMPLE_VALUES)
-    shard_ranges(settings, shape)
+    SamplingCost(settings, shape).shards()
     points = whole_number("spectral_points", settings["spectral_points"], 1, MAX_POINTS)
     try:
         check_method(
-            settings["spectral_method"], k, min(settings["alphas"]), points, max(settings["depths"])
+            settings["spectral_method"],
+            size,
+            min(settings["alphas"]),
+            points,
+            max(settings["depths"]),
         )
     except ValueError as error:
         raise ValueError(f"spectral_method, spectral_points: {error}") from None

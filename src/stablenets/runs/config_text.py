@@ -112,12 +112,12 @@ def typed(value: Any, schema: Schema, key: str = "") -> Any:
     """`value` in the type that `schema` asks for, or as it is for the validator to refuse."""
     types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
     if isinstance(value, _TypedWord):
-        structured = value.startswith(("[", "{")) and {"array", "object"} & set(types)
+        structured = value.startswith(("[", "{")) and "items" in schema
         value = _parsed_word(value, key) if structured else str(value)
     if isinstance(value, Mapping) and "object" in types:
         return _typed_mapping(value, schema, key)
     if isinstance(value, list):
-        return _typed_list(value, schema, key) if "array" in types else value
+        return _typed_list(value, schema, key) if "items" in schema else value
     text = "" if value is None else str(value).strip()
     if "null" in types and text.lower() in _NULLS:
         return None
@@ -127,7 +127,7 @@ def typed(value: Any, schema: Schema, key: str = "") -> Any:
         value = _number(value, "integer" in types, key)
         if not isinstance(value, str):
             return value
-    lone_number = "array" in types and re.fullmatch(r"[-+−]?[\d.]+(e[-+]?\d+)?", text)
+    lone_number = "items" in schema and re.fullmatch(r"[-+−]?[\d.]+(e[-+]?\d+)?", text)
     if "string" in types and not isinstance(value, Mapping) and not lone_number:
         return text.lower() if "enum" in schema else text
     if "array" in types:

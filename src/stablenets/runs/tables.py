@@ -24,16 +24,11 @@ def _map_text(table: pd.DataFrame, change: Any) -> pd.DataFrame:
     return table.assign(**{name: text[name].map(change) for name in text})
 
 
-def write_table(path: StrPath, table: pd.DataFrame, exact: bool = False) -> None:
-    """Numbers get ten digits, or all that they need if `exact`.
-
-    Text that a spreadsheet would run as a formula gets a leading apostrophe, in the header too.
-    """
+def write_table(path: StrPath, table: pd.DataFrame) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     guarded = _map_text(table, _guarded).rename(columns=_guarded)
     with replacing(path) as file:
-        guarded.to_csv(
-            file, index=False, float_format=None if exact else "%.10g", lineterminator="\n"
-        )
+        guarded.to_csv(file, index=False, float_format="%.10g", lineterminator="\n")
 
 
 def read_table(path: StrPath) -> pd.DataFrame:

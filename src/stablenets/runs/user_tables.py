@@ -61,7 +61,7 @@ def read_user_array(path: str | Path) -> np.ndarray:
 def _arrays(path: Path) -> dict[str, np.ndarray]:
     if path.suffix.lower() == ".npy":
         return {path.stem: np.lib.format.open_memmap(path, mode="r")}
-    with np.lib.npyio.NpzFile(path) as archive:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
         return dict(archive)
 
 
