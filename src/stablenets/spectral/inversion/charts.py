@@ -15,7 +15,7 @@ from stablenets.spectral.scales import log_scales
 
 EDGE = 1.25  # the tables overlap, so that no integral meets their seam near its pole
 _HEAVY_SHARE = 0.004
-_MOST_HEAVY = 24
+MOST_HEAVY = 24
 _CLUSTER_RADIUS = 0.005
 _CLUSTER_SHARE = 0.03
 _LONGEST_STEP = 0.03
@@ -33,7 +33,7 @@ class Chart:
 
 def detail_for_scattered(alpha: float, count: int) -> float:
     """Scattered atoms, too many to list as cusps, make the scale rough: the more so at small α."""
-    return min(max(5 / alpha**3, 1.0), 40.0) if count > _MOST_HEAVY else 1.0
+    return min(max(5 / alpha**3, 1.0), 40.0) if count > MOST_HEAVY else 1.0
 
 
 def tabulate_charts(
@@ -80,7 +80,7 @@ def _heavy_directions(alpha: float, atoms: Floats, masses: Floats) -> Floats:
     order = np.argsort(angles, kind="stable")
     atoms, angles = atoms[order], angles[order]
     shares = masses[order] * np.abs(atoms).max(axis=1) ** alpha
-    heaviest = np.argsort(-shares, kind="stable")[:_MOST_HEAVY]
+    heaviest = np.argsort(-shares, kind="stable")[:MOST_HEAVY]
     chosen = [index for index in heaviest if shares[index] > _HEAVY_SHARE]
     shares[chosen] = 0
     starts, ends = np.searchsorted(angles, [angles - _CLUSTER_RADIUS, angles + _CLUSTER_RADIUS])

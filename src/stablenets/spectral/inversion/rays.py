@@ -15,6 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
 from stablenets.spectral.inversion.charts import EDGE, Chart, subdivided
 from stablenets.spectral.inversion.kernels import SPLINE, SUPPORT, grid_step, radial_kernel
@@ -29,6 +30,7 @@ def _panel_rule(order: int, power: int) -> Floats:
 
 _SMOOTH = _panel_rule(8, 1)
 _CUSPED = _panel_rule(12, 3)
+_BATCH = 256  # rays in one compiled call
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,14 @@ class RadialGrid:
         return log_radii / self.step - self.first
 
 
+def log_peak_width(alpha: float) -> float:
+    """The radius over which the density of a standardised law changes near the origin."""
+    return -(math.lgamma(4 / alpha) - math.lgamma(2 / alpha)) / 2
+
+
 def flat_log_radius(alpha: float) -> float:
     """Within this radius the density of a standardised law is constant to about eight digits."""
-    return -9 - (math.lgamma(4 / alpha) - math.lgamma(2 / alpha)) / 2
+    return log_peak_width(alpha) - 9
 
 
 def along_rays(
@@ -69,7 +76,9 @@ def along_rays(
     values = np.zeros((len(chart.slopes), grid.count))
     tables = (chart.knots, chart.cubics, other.knots, other.cubics)
     lattice = (grid.step, first, size, -grid.first if density else grid.count)
-    _integrate(chart.slopes, chart.cusps, tables, edges, kernel, lattice, density, values)
+    for part in batches(len(values), _BATCH):
+        slopes = chart.slopes[part]
+        _integrate(slopes, chart.cusps, tables, edges, kernel, lattice, density, values[part])
     return values / (2 * np.pi**2 if density else np.pi**2)
 
 
