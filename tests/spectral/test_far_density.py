@@ -8,6 +8,7 @@ from scipy import integrate
 from spectral.exact_plane import cauchy_density, fourier_density, isotropic_density
 
 from stablenets import Network, SpectralMeasure
+from stablenets.spectral.inversion.density import density_function
 from stablenets.stable import pdf
 
 
@@ -81,3 +82,9 @@ def test_a_real_limit_against_the_fourier_integral(alpha):
 def test_a_tiny_law_keeps_a_density_that_a_unit_law_would_lose():
     density = SpectralMeasure(1.5, np.eye(2) * 1e-100).pdf([1e-20, 1e-20])
     assert density == close_to(pdf(1e-20, 1.5, scale=1e-100) ** 2)
+
+
+def test_a_sketch_has_a_small_absolute_error():
+    points = np.random.default_rng(0).standard_cauchy((1000, 2)) ** 5
+    sketch = density_function(1.5, np.eye(2), np.ones(2), sketch=True)(points)
+    assert sketch == pytest.approx(pdf(points, 1.5).prod(axis=1), rel=0, abs=1e-8)

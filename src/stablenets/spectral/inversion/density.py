@@ -19,8 +19,14 @@ _BATCH = 1 << 20
 _NO_DENSITY = "this law is degenerate and has no density: it lies on a line or at a point"
 
 
-def density_function(alpha: float, atoms: Floats, masses: Floats) -> Callable[[Floats], Floats]:
-    """The density as a function of n × k points, or a ValueError if there is none."""
+def density_function(
+    alpha: float, atoms: Floats, masses: Floats, sketch: bool = False
+) -> Callable[[Floats], Floats]:
+    """The density as a function of n × k points, or a ValueError if there is none.
+
+    A `sketch` is for drawing. In the plane it reads the table at every radius, which is a hundred
+    times quicker in the tails, but has only a small absolute error there.
+    """
     if atoms.shape[1] > 2:
         raise ValueError(f"pdf needs k ≤ 2, not k = {atoms.shape[1]}: use project() first")
     if atoms.shape[1] == 1:
@@ -36,7 +42,7 @@ def density_function(alpha: float, atoms: Floats, masses: Floats) -> Callable[[F
     if alpha == 2:
         return partial(_gaussian_density, frame)
     kept = (masses > 0) & atoms.any(axis=1)
-    return _PlaneDensity(alpha, frame.standardised(atoms[kept]), masses[kept], frame)
+    return _PlaneDensity(alpha, frame.standardised(atoms[kept]), masses[kept], frame, sketch)
 
 
 def _line_density(alpha: float, scale: float, points: Floats) -> Floats:
@@ -60,9 +66,12 @@ def _standardised(frame: RidgeFrame, points: Floats) -> Floats:
 class _PlaneDensity:
     """From a table where that is accurate, and point by point in the tails."""
 
-    def __init__(self, alpha: float, atoms: Floats, masses: Floats, frame: RidgeFrame) -> None:
+    def __init__(
+        self, alpha: float, atoms: Floats, masses: Floats, frame: RidgeFrame, sketch: bool
+    ) -> None:
         self._law, self._frame = (alpha, atoms, masses), frame
-        self._radius = table_radius(alpha, len(atoms))
+        self._radius = math.inf if sketch else table_radius(alpha, len(atoms))
+        self._least = 0.0 if sketch else LEAST_DENSITY
 
     @cached_property
     def _near(self) -> NearDensity:
@@ -78,7 +87,7 @@ class _PlaneDensity:
             block, found = _standardised(frame, points[part]), densities[part]
             if (near := np.hypot(*block.T) < self._radius).any():
                 found[near] = self._near(block[near])
-            far = found < LEAST_DENSITY
+            far = found < self._least
             found[:] = found / frame.length / frame.width
             if far.any():
                 found[far] = self._far(block[far], -_log_area(frame))

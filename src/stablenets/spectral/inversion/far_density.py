@@ -17,7 +17,7 @@ import numpy as np
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
-from stablenets.numerics.elementary import exp, log
+from stablenets.numerics.elementary import exp, log, sin_pi
 from stablenets.numerics.lanes import load, magnitude, multiply_add, repeated, store, where_less
 from stablenets.numerics.threads import map_in_threads
 from stablenets.spectral.inversion.atom_tree import AtomTree, atom_tree, finer, seen_from
@@ -101,7 +101,7 @@ def _fill(
 
 @compiled
 def _nodes(seen: Floats, side: float, blur: float, steep: float, fineness: float) -> Floats:
-    """Rows of sin θ, cos θ and the weight, in whole lanes. Panels in log θ end at each atom."""
+    """Rows of log θ and its weight, and then zeros. Panels end at each atom."""
     stops, count = np.empty(len(seen) + 1), 0
     for j in range(len(seen)):
         if (seen[j, 0] >= 0) == (side > 0):
@@ -113,7 +113,7 @@ def _nodes(seen: Floats, side: float, blur: float, steep: float, fineness: float
             count += 1
     stops[count] = math.log(math.pi / 2)
     panels = count + 1 + int((stops[count] - stops[0] + 20) * fineness / _PANEL)
-    nodes, used = np.zeros((3, _LONG.shape[1] * panels + _LANES)), 0
+    nodes, used = np.zeros((2, _LONG.shape[1] * panels + _LANES)), 0
     for j in range(count):
         start = stops[j]
         while start < stops[j + 1] - 1e-9:
@@ -122,9 +122,7 @@ def _nodes(seen: Floats, side: float, blur: float, steep: float, fineness: float
             length = min(longest, stops[j + 1] - start)
             rule = _SHORT if length < 0.3 * longest else _LONG
             for n in range(rule.shape[1]):
-                angle = math.exp(start + length * rule[0, n])
-                nodes[0, used], nodes[1, used] = math.sin(angle), math.cos(angle)
-                nodes[2, used] = length * rule[1, n] * angle
+                nodes[0, used], nodes[1, used] = start + length * rule[0, n], length * rule[1, n]
                 used += 1
             start += length
     return nodes
@@ -141,11 +139,12 @@ def _integral(
     log_factor: float,
 ) -> float:
     """The integral over the angles on one side of the ray."""
-    total, sums = 0.0, np.empty((2, _LANES))
-    last = len(kernels.cubics) - 1e-6
-    start = 0
-    while nodes[2, start] > 0:
-        sines, cosines = load(nodes[0], start, _LANES), load(nodes[1], start, _LANES)
+    total, found = 0.0, np.empty((3, _LANES))
+    cubics, last, start = kernels.cubics, len(kernels.cubics) - 1e-6, 0
+    while nodes[1, start] > 0:
+        log_angles = load(nodes, start, _LANES)
+        turns = exp(log_angles) * (1 / math.pi)
+        sines, cosines = sin_pi(turns), sin_pi(0.5 - turns)
         whole = passed = repeated(0.0, _LANES)
         for j in range(len(seen)):
             cross = multiply_add(sines, seen[j, 2], cosines * (-side * seen[j, 1]))
@@ -153,25 +152,24 @@ def _integral(
             whole = whole + term
             if (seen[j, 0] >= 0) == (side > 0):
                 passed = passed + where_less(cross, 0.0, 0.0, term)
-        store(sums, 0, log(whole) / alpha)
-        share = passed / whole
+        share, log_scale = passed / whole, log(whole) * (1 / alpha)
+        log_z = log(sines * radius) - log_scale
+        log_size = where_less(log_z, 20.0, log(1.0 + exp(2.0 * log_z)), 2.0 * log_z)
+        exponent = log_factor + log_angles - 2.0 * log_scale - (1 + alpha) * log_size
         # For α ≤ 1 the sum is the same at ρ and at 1 − ρ, and the smaller converges sooner.
-        store(sums, _LANES, share if alpha > 1 else where_less(share, 0.5, share, 1.0 - share))
+        store(found, 0, share if alpha > 1 else where_less(share, 0.5, share, 1.0 - share))
+        store(found, _LANES, (log_z - kernels.low) * (1 / kernels.step))
+        store(found, 2 * _LANES, exp(exponent) * load(nodes, nodes.shape[1] + start, _LANES))
         for lane in range(_LANES):
-            weight, log_scale, rho = nodes[2, start + lane], sums[0, lane], sums[1, lane]
-            if weight > 0:
-                log_z = math.log(radius * nodes[0, start + lane]) - log_scale
-                position = min(max((log_z - kernels.low) / kernels.step, 0.0), last)
-                cell = int(position)
-                x, series = (position - cell) * kernels.step, 0.0
-                for k in range(ORDERS - 1, -1, -1):
-                    cubic = 0.0
-                    for power in range(4):
-                        cubic = cubic * x + kernels.cubics[cell, power, k]
-                    series = (series + cubic) * rho
-                log_size = 2 * log_z if log_z > 20 else math.log1p(math.exp(2 * log_z))
-                exponent = log_factor + math.log(weight) - 2 * log_scale - (1 + alpha) * log_size
-                total += series * math.exp(exponent)
+            position = min(max(found[1, lane], 0.0), last)
+            cell = int(position)
+            x, series = (position - cell) * kernels.step, 0.0
+            for k in range(ORDERS - 1, -1, -1):
+                value = cubics[cell, k, 0]
+                for power in range(1, 4):
+                    value = value * x + cubics[cell, k, power]
+                series = (series + value) * found[0, lane]
+            total += series * found[2, lane] if found[2, lane] > 0 else 0.0
         start += _LANES
     return total
 

@@ -23,7 +23,7 @@ _SERIES_TERMS = 40
 class FarKernels(NamedTuple):
     low: float  # the first log z. Below it the kernels are constant, and past the last, powers.
     step: float
-    cubics: Floats  # intervals × 4 × ORDERS, highest power first
+    cubics: Floats  # intervals × ORDERS × 4, highest power first
 
 
 @lru_cache(maxsize=32)
@@ -38,7 +38,7 @@ def far_kernels(alpha: float) -> FarKernels:
     orders = np.arange(1, ORDERS + 1)
     values *= (2 * _sine(alpha, 1)) ** orders / np.cumprod(orders) / (2 * np.pi**2)
     values *= ((1 + np.exp(2 * log_z)) ** (1 + alpha))[:, None]
-    cubics = CubicSpline(log_z, values).c.transpose(1, 0, 2)
+    cubics = CubicSpline(log_z, values).c.transpose(1, 2, 0)
     return FarKernels(low, step, np.ascontiguousarray(cubics))
 
 

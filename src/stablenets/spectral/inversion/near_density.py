@@ -31,9 +31,9 @@ class NearDensity:
     def __init__(self, alpha: float, atoms: Floats, masses: Floats) -> None:
         from scipy.interpolate import CubicSpline
 
-        self._low = flat_log_radius(alpha)
-        # The integrals are most accurate well inside their grid.
-        self._grid = RadialGrid.covering(alpha, self._low, math.log(1e10) / (1 + alpha))
+        # Beyond the upper radius the density is lost in the rounding of the integral's terms.
+        self._low, self._high = flat_log_radius(alpha), math.log(1e10) / (1 + alpha)
+        self._grid = RadialGrid.covering(alpha, self._low, self._high)
         detail = math.sqrt(detail_for_scattered(alpha, len(atoms)))
         marked = atoms if len(atoms) <= MOST_HEAVY else np.empty((0, 2))
         nearness = np.full(len(marked), 0.1)
@@ -51,8 +51,9 @@ class NearDensity:
             for axis, inside in enumerate((~steep, steep)):
                 along, across = block[inside, axis], block[inside, 1 - axis]
                 along[along == 0] = np.finfo(float).tiny
-                log_radii = np.maximum(np.log(np.abs(along)), self._low)
-                densities[part][inside] = self._read(axis, across / along, log_radii)
+                log_radii = np.log(np.abs(along))
+                found = self._read(axis, across / along, log_radii.clip(self._low, self._high))
+                densities[part][inside] = np.maximum(found, 0) * (log_radii < self._high)
         return densities
 
     def _read(self, axis: int, slopes: Floats, log_radii: Floats) -> Floats:
