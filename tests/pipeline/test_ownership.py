@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from small_run import Folder
 
@@ -49,6 +50,15 @@ def test_an_edited_result_is_kept_and_made_again(new_folder):
     assert "a run would replace it" in folder.run(
         SAMPLE, "--config", f"inputs={SAMPLE}", fails=True
     )
+
+
+@pytest.mark.parametrize("lost", ["provenance", "run.json"])
+def test_either_half_of_the_record_is_enough(new_folder, lost):
+    folder = new_folder()
+    folder.run(SAMPLE)
+    (folder.path / "results" / lost).rename(folder.path / "lost")
+    folder.run(SAMPLE, "--config", "samples=500")
+    assert np.load(folder.path / SAMPLE).shape == (500, 2)
 
 
 def test_the_record_describes_each_file_after_a_partial_run(new_folder):

@@ -81,6 +81,7 @@ def test_command_line_values_arrive_as_text_or_floats():
         ("inputs: absent.npy", "inputs"),
         ("inputs: mine.yaml", "inputs"),
         ("pair: [0, 2]", "pair"),
+        ("figure_font: No Such Sans", "figure_font"),
         ("inputs: [[-0,5], [1,0]]", "inputs: the comma in -0,5"),
         ("study_points: [64, 1,024]", "study_points: the comma in 1,024"),
         ("study_points: [64, 1,500]", "study_points: the comma in 1,500"),

@@ -61,6 +61,11 @@ def resolve_config(
     settings |= resolved_network(settings, defaults)
     _check_sizes(settings)
     model_named(parse_models(settings["models"]), settings["figure3_model"])
+    if settings["figure_font"] != defaults["figure_font"]:
+        from stablenets.plots.style import figure_style
+
+        with figure_style(settings["figure_width"], settings["figure_font"]):
+            pass  # it refuses a font that is not installed
     return settings
 
 

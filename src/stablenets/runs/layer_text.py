@@ -75,6 +75,8 @@ def _read_node(node: ast.expr) -> Any:
 
 
 def _layer(item: Any) -> Any:
+    arguments: list[Any]
+    named: dict[str, Any]
     match item:
         case str() if _class_key(item) not in _CLASSES:
             return activation_setting(item)

@@ -38,6 +38,7 @@ class Ledger:
     def __init__(self, outdir: StrPath) -> None:
         self.outdir = Path(outdir)
         self.record = read_record(outdir)
+        self.is_new = not self.record and not (self.outdir / "provenance").exists()
 
     def name(self, path: StrPath) -> str:
         return Path(path).relative_to(self.outdir).as_posix()
@@ -48,6 +49,11 @@ class Ledger:
             return read_json(self._receipt_path(path))
         except (OSError, ValueError):
             return self.record.get("files", {}).get(self.name(path), {})
+
+    def may_have_made(self, path: StrPath) -> bool:
+        """Whether a file without a receipt may be ours, since `run.json` would not list it."""
+        unlisted = self.name(path).startswith(("data/", "models/"))
+        return "format_1" in self.record or (bool(self.record) and unlisted)
 
     def write(self, path: StrPath, receipt: Receipt) -> None:
         write_json(self._receipt_path(path), receipt)

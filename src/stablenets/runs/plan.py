@@ -78,7 +78,7 @@ class Plan:
             return State.MISSING
         receipt = self.ledger.receipt(path)
         if not receipt:
-            return State.ALTERED if "format_1" in self.ledger.record else State.FOREIGN
+            return State.ALTERED if self.ledger.may_have_made(path) else State.FOREIGN
         if not self.is_as_made(path):
             return State.ALTERED
         origin = self._origin(self.maker(path))

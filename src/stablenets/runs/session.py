@@ -32,7 +32,7 @@ class Session:
     def consider(self, job: Job) -> list[str]:
         """The further inputs of a job behind the targets: the trigger, if it must run."""
         self._jobs[job.log] = job
-        if not self.plan.ledger.record and Path(job.log).exists():
+        if self.plan.ledger.is_new and Path(job.log).exists():
             raise ValueError(_not_ours(job.log))
         for path in job.kinds:
             if any(Path(path).resolve().is_relative_to(one.resolve()) for one in self._references):
