@@ -4,28 +4,49 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/ready
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES)
+PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
+PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \
+	--quiet --no-header --no-annotate
 
-.PHONY: all setup studies verify test test-slow lint bench reference pins
+.PHONY: all setup torch studies verify test test-slow test-lowest lint bench reference pins
 
 all: $(READY)
 	$(SNAKEMAKE)
 
 setup: $(READY)
 
-$(READY): envs/requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+# An environment with the pins of the first prerequisite, and this checkout.
+define install
+	@$(PYTHON) envs/check_platform.py
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	$(@D)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
+endef
+
+$(READY): envs/requirements.txt pyproject.toml
+	$(install)
+
+.venv-lowest/ready: envs/lowest.txt pyproject.toml
+	$(install)
+
+# PyTorch without its gigabytes of CUDA. Where pip has no source for that build, uv knows one.
+torch: $(READY)
+	$(BIN)/python -m pip install --quiet --requirement envs/torch.txt || \
+		$(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu --requirement envs/torch.txt
 
 studies verify: $(READY)
 	$(SNAKEMAKE) $@
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m "not slow"
+	$(BIN)/$(PYTEST) -m "not slow"
 
 test-slow: $(READY)
-	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m slow
+	$(BIN)/$(PYTEST) -m slow
+
+# The quick tests on the oldest libraries that pyproject.toml allows. Needs Python 3.11 or 3.12.
+test-lowest: .venv-lowest/ready
+	.venv-lowest/bin/$(PYTEST) -m "not slow"
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -51,11 +72,11 @@ reference: all
 	cp $$(ls results/tables/*.csv | grep -v /study_) results/reference/tables/
 	cp $$(ls results/figures/*.png | grep -v /study_) results/reference/figures/
 
-# After a change to the dependencies. Needs uv.
-pins:
-	uv pip compile pyproject.toml --extra slurm --group dev --universal --python-version 3.11 \
-		--quiet --no-header --no-annotate --output-file envs/requirements.txt
+# After a change to the dependencies.
+pins: $(READY)
+	$(PIN) --extra slurm --group dev --output-file envs/requirements.txt
+	$(PIN) --group test --resolution lowest-direct > envs/lowest.new
+	mv envs/lowest.new envs/lowest.txt
 	sed '/- pip:/q' envs/environment.yaml > envs/environment.new
-	uv pip compile pyproject.toml --constraint envs/requirements.txt --universal \
-		--python-version 3.11 --quiet --no-header --no-annotate | sed 's/^/      - /' >> envs/environment.new
+	$(PIN) --constraint envs/requirements.txt | sed 's/^/      - /' >> envs/environment.new
 	mv envs/environment.new envs/environment.yaml
