@@ -96,6 +96,12 @@ def test_a_failed_job_shows_its_error_and_its_log(done, tmp_path):
     assert not json.loads((copy.path / "results/run.json").read_text())["finished"]
 
 
+def test_verify_runs_also_after_jobs_that_were_out_of_date(done, tmp_path):
+    copy = Folder(shutil.copytree(done.path, tmp_path / "copy"))
+    words = ("verify", "--config", "width=9", f"reference={done.path / 'results'}")
+    assert "CONFIG DIFFERS: width is 9, the reference has 20" in copy.run(*words, fails=True)
+
+
 def test_verify_accepts_a_run_and_catches_an_edited_table(done, tmp_path):
     shutil.copytree(done.path / "results", tmp_path / "reference")
     words = ("verify", "--config", f"reference={tmp_path / 'reference'}")

@@ -33,6 +33,7 @@ with refusing():
 
 OUT = Path(settings["outdir"])
 STEPS = []
+NAMED_FILES = set()
 
 
 def step(name, **parts):
@@ -59,7 +60,9 @@ def drawing_step(name, figures, params={}, **parts):
 def results(figures=(), tables=(), others=()):
     """The files that a named target asks for."""
     paths = [path for name in figures for path in figure_files(name)]
-    return [str(OUT / path) for path in (*paths, *(f"tables/{t}.csv" for t in tables), *others)]
+    files = [str(OUT / path) for path in (*paths, *(f"tables/{t}.csv" for t in tables), *others)]
+    NAMED_FILES.update(files)
+    return files
 
 
 def alpha_of(wildcards):

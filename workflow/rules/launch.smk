@@ -19,7 +19,7 @@ with refusing():
     plan, session = Plan(settings, STEPS, sources), None
     if workflow.is_main_process:
         deleting = any(word.startswith("--delete-a") for word in sys.argv)
-        session = Session(plan, [ROOT / "results/reference", REFERENCE], deleting)
+        session = Session(plan, NAMED_FILES, [ROOT / "results/reference", REFERENCE], deleting)
 
 
 envvars:

@@ -13,19 +13,20 @@ from stablenets.runs.record import write_record
 from stablenets.runs.steps import Cost, evaluated
 from stablenets.runs.submission import Submission
 
-_STALE = (State.OUTDATED, State.ALTERED)
-_FINAL = ("figures/", "tables/")
-
 
 class Session:
     """A ValueError from any method stops the run before its first job."""
 
-    def __init__(self, plan: Plan, references: list[Path], deleting: bool = False) -> None:
-        """Nothing is ever written in `references`. `deleting` is for --delete-all-output."""
-        self.plan, self._references, self._deleting = plan, references, deleting
+    def __init__(self, plan: Plan, named: set[str], references: list[Path], deleting: bool) -> None:
+        """`named` are the files of the named targets. Nothing is ever written in `references`.
+
+        `deleting` is for --delete-all-output.
+        """
+        self.plan, self._named, self._references, self._deleting = plan, named, references, deleting
         atexit.register(plan.checksums.save)
         self.submission = Submission(plan.settings)
         self._jobs: dict[str, Job] = {}  # all behind the targets, by their logs
+        self._due_above: dict[str, bool] = {}
         self._triggered: set[str] = set()
         self._states: dict[str, State] = {}  # of their outputs, before the run
 
@@ -40,10 +41,8 @@ class Session:
             self._states[path] = state = self.plan.state(path)
             if state is State.FOREIGN or (state is State.ALTERED and self._deleting):
                 raise ValueError(_not_ours(path))
-        # Snakemake finds missing files itself, except below a job that runs for another reason.
-        missing = self._among(job, State.MISSING)
-        final = any(self.plan.ledger.name(path).startswith(_FINAL) for path in missing)
-        if final or self._among(job, *_STALE) or (missing and self._stale_above(job)):
+        # Snakemake finds what is missing itself, except below a job that runs for another reason.
+        if self._is_due(job) or (self._among(job, State.MISSING) and self._is_due_above(job)):
             self._triggered.add(job.log)
         return [str(self.submission.trigger)] * (job.log in self._triggered)
 
@@ -101,12 +100,21 @@ class Session:
     def _among(self, job: Job, *states: State) -> list[str]:
         return [path for path in job.kinds if self._states[path] in states]
 
-    def _stale_above(self, job: Job) -> bool:
-        return any(
-            self.plan.state(path) in _STALE or self._stale_above(self.plan.maker(path))
-            for paths in job.ingredients
-            for path in paths
+    def _is_due(self, job: Job) -> bool:
+        """A job without outputs, such as `verify`, always is."""
+        states = {path: self.plan.state(path) for path in job.kinds}
+        return not states or any(
+            state in (State.OUTDATED, State.ALTERED)
+            or (state is State.MISSING and path in self._named)
+            for path, state in states.items()
         )
+
+    def _is_due_above(self, job: Job) -> bool:
+        if job.log not in self._due_above:
+            makers = map(self.plan.maker, flattened(job.input))
+            due = any(self._is_due(one) or self._is_due_above(one) for one in makers)
+            self._due_above[job.log] = due
+        return self._due_above[job.log]
 
     def _cost(self, job: Job) -> Cost:
         return evaluated(self.plan.steps[job.rule].cost, job.wildcards)
