@@ -13,7 +13,8 @@ from timing import Row
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "ebd7f98"
 SMALL = ["figure1", "--config", "samples=2000", "width=30"]
-FIRST_SIX = [f"study_{name}" for name in "width points depth independence paths contours".split()]
+STUDIES = ("width", "points", "depth", "independence", "paths", "contours")
+FIRST_SIX = [f"study_{name}" for name in STUDIES]
 TINY_STUDIES = ["study_networks=100", "study_points=16", "study_depth=2", "map_sigmas=1"]
 
 
