@@ -1,4 +1,4 @@
-"""Prints the error table of docs/stable-law.md: `law_accuracy.py [POINTS_PER_REGION [SEED]]`."""
+"""Prints the law's table in docs/accuracy.md: `law_accuracy.py [POINTS_PER_REGION [SEED]]`."""
 
 import math
 import sys
