@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 from pathlib import Path
 
 import mpmath as mp
@@ -82,13 +83,19 @@ def test_both_we_and_the_oracle_invert_the_characteristic_function(x, alpha, bet
 
 
 WIDE = np.geomspace(1e-12, 1e150, 60)
+CAUCHY = SimpleNamespace(  # older SciPy's loses its digits in the tails
+    pdf=stats.cauchy.pdf,
+    cdf=lambda x: np.arctan2(1, -x) / np.pi,
+    sf=lambda x: np.arctan2(1, x) / np.pi,
+    ppf=lambda p: np.where(p < 0.25, -1 / np.tan(np.pi * p), np.tan(np.pi * (p - 0.5))),
+)
 
 
 @pytest.mark.parametrize(
     ("alpha", "beta", "law", "x"),
     [
         (2, 0.7, stats.norm(scale=math.sqrt(2)), np.linspace(-52, 52, 53)),
-        (1, 0, stats.cauchy(), np.r_[-WIDE, 0, WIDE]),
+        (1, 0, CAUCHY, np.r_[-WIDE, 0, WIDE]),
         (0.5, 1, stats.levy(), np.r_[-1, np.geomspace(1e-3, 1e150, 60)]),
     ],
 )

@@ -46,7 +46,7 @@ class _Law:
 
     def flat(self, array: Floats) -> Floats:
         full = array if array.shape == self.shape else np.broadcast_to(array, self.shape)
-        return np.require(full, requirements=("C", "W", "A")).reshape(-1)
+        return full.flatten()  # a copy, so that one compiled version serves every array
 
     def log(self, row: int) -> Floats:
         """A new array of logarithms under the standard law."""
