@@ -9,8 +9,8 @@ from stablenets.networks.architecture import Architecture, Width
 from stablenets.networks.drawn import DrawnNetwork, draw_network
 from stablenets.networks.finite import MAX_OUTPUT_VALUES, FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
-from stablenets.numerics.arguments import Floats, Seed
-from stablenets.spectral.measure import Size, SpectralMeasure, sample_shape
+from stablenets.numerics.arguments import Floats, Seed, size_shape
+from stablenets.spectral.measure import Size, SpectralMeasure
 
 
 class Network(Architecture):
@@ -60,7 +60,7 @@ class Network(Architecture):
         >>> Network(1.5, depth=3).sample([[-0.5], [1.0]], width=[20, 5], size=100, rng=0).shape
         (100, 2)
         """
-        shape = sample_shape(size, MAX_OUTPUT_VALUES)
+        shape = size_shape(size, MAX_OUTPUT_VALUES)
         networks = FiniteNetworks(self, x, width, rng)
         numbers = range(math.prod(shape))
         draws = networks.outputs(numbers, [self.depth], 1 if units is None else units, threads)[0]

@@ -72,6 +72,31 @@ def size_quantiles(tails: Floats, alpha: float, law: int = STABLE) -> Floats:
     return np.sqrt(alpha * (1 / betaincinv(alpha / 2, 0.5, tails) - 1))
 
 
+class SizeTable:
+    """|S| against log P(|S| > s) for a stable weight, both ways, and far quicker than `ppf`."""
+
+    def __init__(self, alpha: float) -> None:
+        from scipy.interpolate import CubicSpline
+        from scipy.special import expit
+
+        logits = np.arange(-34, 22, 0.08)  # all that Sobol's points reach
+        # log |s| is nearly straight against the logit of its tail.
+        self.log_size = CubicSpline(logits, np.log(size_quantiles(expit(logits), alpha)))
+        fine = np.linspace(logits[0], logits[-1], 8192)
+        # Beyond the spline the tail is a power law.
+        self._log_tails = np.append(fine[0] - 1e4, -np.logaddexp(0, -fine))
+        self._log_sizes = np.append(self.log_size(fine[0]) + 1e4 / alpha, self.log_size(fine))
+
+    def sizes(self, log_tails: Floats) -> Floats:
+        return np.exp(np.interp(log_tails, self._log_tails, self._log_sizes).clip(max=700))
+
+    def log_tails(self, sizes: Floats) -> Floats:
+        return np.interp(np.log(sizes + 1e-300), self._log_sizes[::-1], self._log_tails[::-1])
+
+
+size_table = lru_cache(maxsize=32)(SizeTable)
+
+
 def tail_matching_scale(alpha: float, law: int) -> float:
     """The factor that gives a standard weight the tail of St(α, 1), P(|W| > w) ~ C_α w^(−α).
 

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stablenets.networks.architecture import Architecture
-from stablenets.networks.limits.methods import MAX_POINTS, METHODS, check_method
+from stablenets.networks.limits.methods import MAX_POINTS, check_method
 from stablenets.networks.limits.recursion import limit_layers
+
+METHODS = ("mc", "qmc", "quadrature", "importance")
 
 
 @pytest.mark.parametrize("method", METHODS)

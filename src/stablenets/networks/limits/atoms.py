@@ -20,7 +20,8 @@ _ROOMY = 1e250  # larger atoms are scaled down to this, to leave room for their 
 
 Atoms = tuple[Floats, Floats]  # and their masses
 # A method: Σ masses_j |t·atoms_j|^α ≈ E |t·law.applied(f)|^α, for f ~ law.stable().
-Average = Callable[["AtomLaw"], Atoms]
+# It is also told how many taps will read each atom.
+Average = Callable[["AtomLaw", int], Atoms]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class AtomLaw:
         elif self.growth == 1 and self.alpha < 2:
             values, masses = tail_atoms(self.stable(), self._asymptote)
         else:
-            (values, masses), exact = self._averaged(), False
+            (values, masses), exact = self._averaged(len(taps)), False
         if len(values) * k * taps.size > MAX_ATOM_VALUES:
             raise ValueError(
                 f"the limit needs {len(values) * len(taps):,} atoms of dimension "
@@ -87,9 +88,10 @@ class AtomLaw:
     def growth(self) -> float:
         return math.prod(step.growth for step in self.maps if isinstance(step, Activation))
 
-    def stable(self) -> SpectralMeasure:
-        """The law before the maps, over k × positions."""
-        return SpectralMeasure(self.alpha, self.atoms.reshape(len(self.atoms), -1), self.masses)
+    def stable(self, columns: Indices | slice = slice(None)) -> SpectralMeasure:
+        """The law before the maps, over these inputs × positions."""
+        atoms = self.atoms[:, columns].reshape(len(self.atoms), -1)
+        return SpectralMeasure(self.alpha, atoms, self.masses)
 
     def applied(self, points: Floats) -> Floats:
         """The maps at n points of `stable()`, in units of unit^growth."""
@@ -108,11 +110,11 @@ class AtomLaw:
             )
         return points
 
-    def _averaged(self) -> Atoms:
+    def _averaged(self, taps: int) -> Atoms:
         unit = max(self.atoms.max(), -self.atoms.min()) / _ROOMY
         if unit <= 1:
-            return self.average(self)
-        values, masses = self.average(replace(self, atoms=self.atoms / unit, unit=unit))
+            return self.average(self, taps)
+        values, masses = self.average(replace(self, atoms=self.atoms / unit, unit=unit), taps)
         with np.errstate(over="ignore"):
             return values * unit**self.growth, masses
 

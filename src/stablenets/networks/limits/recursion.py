@@ -4,24 +4,25 @@
 ψˡ(t) = |σ_b t·1|^α + E |σ_w t·φ(f)|^α,   f ~ the limit at layer l − 1
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from itertools import islice
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from stablenets.layers.layer import limit_through
+from stablenets.layers.layer import Indices, Sum
 from stablenets.networks.architecture import Architecture, checked_inputs
-from stablenets.networks.limits.atoms import AtomLaw, Average
+from stablenets.networks.limits.kernel.law import Kernel, NoKernel
+from stablenets.networks.limits.kernel.measure import KernelLimit
+from stablenets.networks.limits.lazy import ImportanceLimit
 from stablenets.networks.limits.methods import check_method
-from stablenets.networks.limits.steps import EqualMasses, Quadrature
+from stablenets.networks.limits.runs import Runs
+from stablenets.networks.limits.subsets import Subsets
 from stablenets.numerics.arguments import Floats, Seed, generator
 from stablenets.spectral.measure import SpectralMeasure
 
-_RANDOM_RERUNS = 16
-_FINENESS = (1.0, 0.7, 0.55, 0.4)  # of the quadrature in each run
-_SHARED_ERROR = 1e-10  # relative: that of the scalar density, which no rerun can show
+_MOST_EXACT_VALUES = 20_000_000  # in the atoms of a convolution with linear growth
 
 
 def limit_layers(
@@ -31,77 +32,73 @@ def limit_layers(
     points: int | None = None,
     rng: Seed = None,
 ) -> Sequence[SpectralMeasure]:
-    """The limit at depths 1 to `architecture.depth`. The arguments are those of `Network.limit`."""
-    inputs, columns = _distinct_rows(checked_inputs(x))
-    sums = architecture.check(inputs.shape[1:])
+    """The limit at every depth.
+
+    Args:
+        architecture: A `Network`.
+        x, method, points, rng: As for `Network.limit`.
+
+    Returns:
+        A measure for each weighted layer or Residual. Where it has positions, the measure's
+        coordinates are k × positions, flattened. The first layer and the n log n limit need no
+        approximation, so their method is "exact".
+
+    >>> from stablenets import Network
+    >>> [layer.method for layer in limit_layers(Network(1.5, depth=2), [0, 1, 2])]
+    ['exact', 'importance']
+    """
+    net, (inputs, columns) = architecture, _distinct_rows(checked_inputs(x))
+    sums = net.check(inputs.shape[1:])
     for one in sums:
-        if one.linear and not architecture.log_scaling:
+        if one.linear and not net.log_scaling:
             raise ValueError(
                 f"{one.name} has no limit with log_scaling=False: its terms grow linearly, "
                 "so it diverges as (log n)^(1/α)"
             )
-    if sums[0].shape and method is None:
-        method, points = "qmc", points or 1024
-    method, points = check_method(
-        method, len(inputs), architecture.alpha, points, architecture.depth
+    chosen, points = check_method(method, len(inputs), net.alpha, points, len(sums), sums[0].shape)
+    seed = tuple(generator(rng).integers(1 << 63, size=2).tolist())
+    if points or chosen == "quadrature":
+        return Runs(net, inputs, columns, chosen, points, seed).layers()
+
+    if chosen == "kernel" and sums[0].shape:
+        try:
+            Kernel(net, inputs[:1], net.depth)
+        except NoKernel:
+            if method:
+                raise ValueError(
+                    "method 'kernel' cannot follow an activation, a pooling and another activation"
+                ) from None
+            chosen = "importance"
+    exact = Runs(net, inputs, columns, "mc", 1, seed).measures()  # it is stopped before it samples
+    layers = list(islice(exact, _exact_depth(net, sums, inputs)))
+    lazy, subsets = (
+        KernelLimit if chosen == "kernel" else ImportanceLimit,
+        Subsets(net, inputs, seed),
     )
-    entropy = generator(rng).integers(1 << 63, size=2).tolist()
-    recursion = _Recursion(architecture, inputs, columns, method, points, entropy)
-    law, layers = recursion.start(run=0), []
-    for depth, block in enumerate(architecture.blocks, 1):
-        law = limit_through(block.layers, law)
-        layers.append(recursion.for_all_inputs(law))
-        if not law.exact:
-            layers[-1].method = method
-            layers[-1].error = partial(recursion.scale_error, depth, law)
-    return layers
+    positions = [math.prod(shape) for shape in net.output_shapes(inputs.shape[1:])]
+    return layers + [
+        lazy(subsets, columns, depth + 1, positions[depth])
+        for depth in range(len(layers), net.depth)
+    ]
 
 
-def _distinct_rows(inputs: Floats) -> tuple[Floats, NDArray[np.intp]]:
+def _exact_depth(net: Architecture, sums: Sequence[Sum], inputs: Floats) -> int:
+    """How deep the atoms are exact, and few enough to list."""
+    atoms = net.layout(inputs.shape[1:])[0]
+    for depth, block in enumerate(net.blocks):
+        for number in block.sums:
+            one = sums[number]
+            if number and not one.linear:
+                return depth
+            if one.read_shape:  # without positions, parallel atoms merge
+                atoms = atoms * one.taps * (2 if number else 1) + 1
+                if atoms * len(inputs) * math.prod(one.shape) > _MOST_EXACT_VALUES:
+                    return depth
+    return net.depth
+
+
+def _distinct_rows(inputs: Floats) -> tuple[Floats, Indices]:
     """The distinct inputs in their order, and where each input is found among them."""
     places: dict[bytes, int] = {}
     columns = np.array([places.setdefault((row + 0.0).tobytes(), len(places)) for row in inputs])
     return inputs[np.unique(columns, return_index=True)[1]], columns
-
-
-@dataclass
-class _Recursion:
-    """Run 0 is the result. Later runs, with other random numbers or coarser, are for its error."""
-
-    architecture: Architecture
-    inputs: Floats
-    columns: NDArray[np.intp]
-    method: str
-    points: int
-    entropy: list[int]
-    # Only the depth last asked for is kept, so memory does not grow with the depth.
-    latest_reruns: tuple[int, list[AtomLaw]] = field(default=(0, []))
-
-    def start(self, run: int) -> AtomLaw:
-        average: Average = EqualMasses(self.method, self.points, (*self.entropy, run))
-        if self.method == "quadrature":
-            average = Quadrature(_FINENESS[run])
-        net = self.architecture
-        return AtomLaw.of_inputs(net.alpha, net.arranged(self.inputs), average)
-
-    def for_all_inputs(self, law: AtomLaw) -> SpectralMeasure:
-        atoms = law.atoms[:, self.columns].reshape(len(law.atoms), -1)
-        return SpectralMeasure(law.alpha, atoms, law.masses)
-
-    def scale_error(self, depth: int, result: AtomLaw, t: Floats) -> Floats:
-        runs = [result, *self._reruns(depth)]
-        scales = np.array([self.for_all_inputs(law).scale(t) for law in runs])
-        if self.method == "quadrature":
-            return 2 * np.abs(scales - scales[0]).max(axis=0) + _SHARED_ERROR * scales[0]
-        unit = np.maximum(scales.max(axis=0), np.finfo(float).tiny)
-        return unit * (scales / unit).std(axis=0, ddof=1)
-
-    def _reruns(self, depth: int) -> list[AtomLaw]:
-        count = len(_FINENESS) - 1 if self.method == "quadrature" else _RANDOM_RERUNS
-        reached, laws = self.latest_reruns
-        if not 0 < reached <= depth:
-            reached, laws = 0, [self.start(run) for run in range(1, count + 1)]
-        for block in self.architecture.blocks[reached:depth]:
-            laws = [limit_through(block.layers, law) for law in laws]
-        self.latest_reruns = depth, laws
-        return laws

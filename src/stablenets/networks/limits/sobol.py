@@ -1,17 +1,15 @@
 """Scrambled Sobol points mapped to a stable law."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import logit, ndtri
 
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.leverage import whitened
 from stablenets.spectral.measure import SpectralMeasure
 from stablenets.spectral.series import DIMENSIONS, Series
-from stablenets.stable.law import ppf
+from stablenets.sums.weight_tables import size_table
 
 _LEAST_QUANTILE_ALPHA = 0.1
 _GAUSSIAN_DIMENSIONS = 32
@@ -61,21 +59,12 @@ def _stable_pairs(alpha: float, uniforms: Floats) -> Floats:
 
 def _from_signed_tails(alpha: float, tails: Floats) -> Floats:
     """The s with the sign of `tails` and P(|S| > |s|) = |tails|."""
-    return np.sign(tails) * np.exp(_log_size_spline(alpha)(logit(np.abs(tails))))
-
-
-@lru_cache(maxsize=32)
-def _log_size_spline(alpha: float) -> Callable[[Floats], Floats]:
-    """log |s| against the logit of its tail, which is nearly straight; far quicker than `ppf`."""
-    from scipy.interpolate import CubicSpline
-
-    logits = np.arange(-34, 22, 0.08)  # all that Sobol's points reach
-    return CubicSpline(logits, np.log(-ppf(expit(logits) / 2, alpha)))
+    return np.sign(tails) * np.exp(size_table(alpha).log_size(logit(np.abs(tails))))
 
 
 def _uniforms(count: int, dimensions: int, rng: np.random.Generator) -> Floats:
     """The first points of a scrambled Sobol sequence, moved off 0 to the middles of their cells."""
     from scipy.stats import qmc
 
-    sequence = qmc.Sobol(dimensions, bits=_BITS, rng=rng)
+    sequence = qmc.Sobol(dimensions, bits=_BITS, seed=rng)
     return sequence.random_base2((count - 1).bit_length())[:count] + 0.5 / 2**_BITS

@@ -18,7 +18,7 @@ class EqualMasses:
     points: int
     seed: tuple[int, ...]
 
-    def __call__(self, law: AtomLaw) -> Atoms:
+    def __call__(self, law: AtomLaw, taps: int) -> Atoms:
         rng, stable = np.random.default_rng([*self.seed, law.sums + 1]), law.stable()
         if self.method == "mc":
             draws = stable.sample(self.points, rng)
@@ -33,6 +33,6 @@ class Quadrature:
 
     fineness: float
 
-    def __call__(self, law: AtomLaw) -> Atoms:
+    def __call__(self, law: AtomLaw, taps: int) -> Atoms:
         moment = Moment(law.alpha, law.applied, law.growth)
         return moment_by_quadrature(law.stable(), moment, self.fineness, scattered=law.exact)

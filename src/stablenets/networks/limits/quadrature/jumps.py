@@ -13,8 +13,8 @@ import numpy as np
 from stablenets.networks.limits.quadrature.moment import Moment
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.ridge import RidgeFrame
-from stablenets.stable.law import ppf
 from stablenets.stable.tails import tail_constant
+from stablenets.sums.weight_tables import size_quantiles
 
 _HANDOVER = 3.0  # the range of log radii over which this rule takes over
 _PLASTIC = 1.324717957244746  # its inverse powers step a low-discrepancy sequence in the plane
@@ -24,7 +24,7 @@ _QUANTILES = 2048
 
 @lru_cache(maxsize=32)
 def _middle_quantiles(alpha: float) -> Floats:
-    lower = ppf((np.arange(_QUANTILES // 2) + 0.5) / _QUANTILES, alpha)
+    lower = -size_quantiles((2 * np.arange(_QUANTILES // 2) + 1) / _QUANTILES, alpha)
     return np.append(lower, -lower[::-1])
 
 

@@ -1,0 +1,1 @@
+"""The limit at α = 2, a Gaussian process, from its exact covariance."""
