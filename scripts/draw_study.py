@@ -1,4 +1,4 @@
-"""Draw one part of a study from its table."""
+"""Draw one table of a study."""
 
 from stablenets.plots.studies import FIGURES
 from stablenets.runs.figures import drawing
@@ -8,5 +8,6 @@ from stablenets.runs.tables import read_table
 
 def run(job: Job) -> None:
     (name,) = job.output
+    draw = FIGURES[name.removeprefix("study_")]
     with drawing(job) as save:
-        save(name, FIGURES[name.removeprefix("study_")](read_table(job.input["table"])))
+        save(name, draw(read_table(job.input["table"]), job.params["heading"]))

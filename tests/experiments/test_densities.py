@@ -7,7 +7,7 @@ from scipy import stats
 from stablenets import SpectralMeasure
 from stablenets.experiments.comparison.contours import exact_outline, sample_outline
 from stablenets.experiments.comparison.densities import estimated_density
-from stablenets.experiments.comparison.panel_contents import panel
+from stablenets.experiments.comparison.panel_contents import exact_panel, sampled_panel
 from stablenets.experiments.comparison.warping import WarpedAxes
 
 RNG = np.random.default_rng(0)
@@ -45,8 +45,15 @@ def test_gaussian_contours_are_the_known_circles():
         (exact_outline(measure, [0.75]), 2e-3),
         (sample_outline(RNG.normal(size=(100_000, 2)), [0.75]), 0.04),
     ]:
-        radii = np.hypot(*outline.points.T)
-        np.testing.assert_allclose(radii[~np.isnan(radii)], radius, rtol=tolerance)
+        np.testing.assert_allclose(np.hypot(*outline.lines[0][1].T), radius, rtol=tolerance)
+
+
+@pytest.mark.parametrize("size", [1e-250, 1e250])
+def test_contours_of_a_law_whose_density_is_out_of_range(size):
+    measure = SpectralMeasure(2, size * np.eye(2) / 2**0.5)
+    for outline in exact_outline(measure, [0.75]), sample_outline(measure.sample(10**5, 0), [0.75]):
+        radii = np.hypot(*outline.lines[0][1].T)
+        np.testing.assert_allclose(radii, size * np.sqrt(2 * np.log(4)), rtol=0.04)
 
 
 @pytest.mark.parametrize("exact", [False, True])
@@ -54,10 +61,10 @@ def test_drawn_contours_enclose_their_probability_of_fresh_draws(exact):
     measure = SpectralMeasure(1, [[1, 1], [0.1, -0.05], [0.3, 0.2]])
     for probability in 0.25, 0.75:
         if exact:
-            points = exact_outline(measure, [probability]).points
+            lines = exact_outline(measure, [probability]).lines
         else:
-            points = sample_outline(measure.sample(200_000, rng=1), [probability]).points
-        inside = Path(points[~np.isnan(points[:, 0])]).contains_points(
+            lines = sample_outline(measure.sample(200_000, rng=1), [probability]).lines
+        inside = Path(max((points for _, points in lines), key=len)).contains_points(
             measure.sample(20_000, rng=2)
         )
         assert plausible_count(inside.sum(), 20_000, probability)
@@ -67,6 +74,9 @@ def test_drawn_contours_enclose_their_probability_of_fresh_draws(exact):
 @pytest.mark.parametrize("atoms", [[[1, 1]], [[0, 1]], [[1, -3]], [[0, 0]], [[0]]])
 def test_a_law_without_a_density_is_marked(atoms):
     measure = SpectralMeasure(1.5, atoms)
-    for limit in measure, measure.sample(1000, rng=1):
-        parts = panel(measure.sample(1000, rng=0), limit, [0.5])
-        assert parts["flat"] and np.isfinite(parts["network"]).all()
+    sample = measure.sample(1000, rng=0)
+    for panel in (
+        sampled_panel(sample, sample, measure, [0.5]),
+        exact_panel(sample, measure, [0.5])[0],
+    ):
+        assert "network" in panel.framing["degenerate"] and np.isfinite(panel.lines["first"]).all()

@@ -20,7 +20,12 @@ def for_panels(name):
     return [f"{SAMPLES}/{name}".format(alpha=alpha, depth=depth) for alpha, depth in PANELS]
 
 
-FIGURE1_FILES = results(figures=["figure1", "figure1_difference"], tables=["agreement"])
+PANEL_PARAMS = chosen("alphas", "depths", "width", "contour_levels", "log_scaling", *LIMIT_KEYS)
+PANEL_PARAMS["pair"] = COMPARED
+PANELS_COST = Cost(3e-6 * settings["samples"] * len(PANELS), keys="samples, alphas or depths")
+
+FIGURE1_TABLES = {"panels": "tables/figure1_panels.csv", "lines": "tables/figure1_contours.csv"}
+FIGURE1_FILES = results(["figure1", "figure1_difference"], ["agreement"], FIGURE1_TABLES.values())
 
 step(
     "sample_shard",
@@ -79,6 +84,7 @@ step(
     },
     output={"table": "tables/agreement.csv"},
     params=chosen("alphas", "depths") | {"pair": COMPARED},
+    cost=PANELS_COST,
     category="Figure 1",
     mem_mb=2000,
 )
@@ -87,18 +93,19 @@ step(
     input={
         "networks": for_panels("network_depth={depth}.npy"),
         "limits": for_panels("limit_depth={depth}.npy"),
+        "measures": for_panels("measures.npz"),
+        "accurate": for_panels("accurate_measures.npz"),
     },
-    output={"panels": "data/contours.npz"},
-    params=chosen("contour_levels") | {"pair": COMPARED},
+    output=FIGURE1_TABLES,
+    params=PANEL_PARAMS | chosen("spectral_points"),
+    cost=PANELS_COST,
+    category="Figure 1",
     mem_mb=2000,
 )
 drawing_step(
     "draw_figure1",
     script="draw_comparison",
-    input={"panels": "data/contours.npz"},
+    input=FIGURE1_TABLES,
     figures=["figure1", "figure1_difference"],
-    params=chosen(
-        "alphas", "depths", "width", "contour_levels", "spectral_method", "spectral_points"
-    ),
     category="Figure 1",
 )

@@ -1,111 +1,181 @@
 """Figure 1 and its relatives: the network in red against the limit in blue."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from stablenets.plots.style import BLUE, GREY, RED, panel_grid
+from stablenets.experiments.projections import PROJECTIONS
+from stablenets.plots.facets import add_note, alpha_panels, drop_repeated_labels
+from stablenets.plots.style import BLUE, RED, add_heading, add_legend
+from stablenets.plots.ticks import number_label, symmetric_axis
 
-Panel = Mapping[str, Any]
+Style = dict[str, Any]
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_STYLES: dict[str, dict[str, Any]] = {
-    "network": {"color": RED, "linewidth": 0.9},
-    "limit": {"color": BLUE, "linewidth": 0.8, "dashes": (3, 1.5)},
+METHOD_NAMES = {"mc": "Monte Carlo", "qmc": "quasi-Monte Carlo"}
+# The views and the sources of each figure.
+FIGURES = {
+    "figure1": (["outputs", "ridge"], ["network", "limit"]),
+    "figure1_difference": (["difference"], ["network", "limit", "accurate"]),
+    "study_contours": (["outputs", "difference"], ["network", "accurate"]),
+}
+
+_OTHER_METHODS = {"kernel": "Gaussian kernel", "importance": "importance sampling"}
+_FIRST, _SECOND = PROJECTIONS["first"].label, PROJECTIONS["second"].label
+_NETWORK: Style = {"color": RED, "linewidth": 0.9, "zorder": 2}
+_LIMIT: Style = {"color": BLUE, "linewidth": 0.8, "dashes": (3, 1.5), "zorder": 3}
+_EXACT_LIMIT: Style = _LIMIT | {"dashes": (6, 1, 1, 1)}
+_ACCURATE: Style = {"color": "#bdbdbd", "linewidth": 2.2, "zorder": 1}
+
+
+def _key(source: str, panel: pd.Series, sources: Sequence[str]) -> tuple[str, Style]:
+    """The legend's entry for a source in this panel, and the style of its lines."""
+    if source == "network":
+        return f"network (n = {str(panel['width']).replace(' ', ', ')})", _NETWORK
+    method = panel[f"{source}_method"]
+    detail = (METHOD_NAMES | _OTHER_METHODS).get(method, method)
+    if source == "accurate":
+        if "limit" not in sources:
+            return f"limit's exact density ({detail})", _LIMIT
+        return f"accurate limit ({detail})", _ACCURATE
+    if pd.notna(panel["points"]):
+        detail += f", M = {panel['points']:,.0f}"
+    return f"limit ({detail})", _EXACT_LIMIT if method == "exact" else _LIMIT
+
+
+class _Drawing:
+    """One panel. Each view draws it, and labels its axes."""
+
+    def __init__(
+        self, axes: Axes, panel: pd.Series, lines: pd.DataFrame, sources: Sequence[str]
+    ) -> None:
+        self.axes, self.panel, self.sources = axes, panel, sources
+        self.lines = lines[lines["source"].isin(sources)]
+        self.degenerate = [name for name in str(panel["degenerate"]).split() if name in sources]
+
+    def outputs(self) -> None:
+        axes, reach = self.axes, self.panel["window"]
+        self._plot("first", "second" if self.panel["inputs"] == 2 else "density")
+        self._axis("x", _FIRST, reach)
+        if self.panel["inputs"] == 1:
+            self._linear_y("density")
+            axes.set_ylim(bottom=0)
+        else:
+            self._axis("y", _SECOND, reach)
+            axes.set_box_aspect(1)
+
+    def ridge(self) -> None:
+        """The same lines, sheared so that the ridge is level, and stretched across it."""
+        first, second = self.panel["across_first"], self.panel["across_second"]
+        along, other, slope = (
+            ("second", "first", second) if first == 1 else ("first", "second", first)
+        )
+        size = "" if abs(slope) == 1 else f"{abs(slope):.3g} "
+        sign = "−" if slope <= 0 else "+"
+        label = f"{PROJECTIONS[other].label} {sign} {size}{PROJECTIONS[along].label}"
+        along = "first" if abs(slope) == 1 else along
+        self._plot(along, "across")
+        self._axis("x", PROJECTIONS[along].label, self.panel["window"])
+        self._axis("y", label, self.panel["across_window"])
+        self.axes.set_box_aspect(1)
+
+    def difference(self) -> None:
+        labels = {"first": _FIRST}
+        if self.panel["inputs"] == 1:
+            self._plot("first", "cdf_gap")
+            self._linear_y("cdf − accurate cdf")
+        else:
+            self._plot("mean", "difference")
+            labels = {"mean": "mean output", "difference": PROJECTIONS["difference"].label}
+        for name, (column, label) in zip("xy", labels.items(), strict=False):
+            reach, unit = 1.15 * self.lines[column].abs().max(), self.panel[f"{column}_unit"]
+            if self.degenerate:  # do not magnify rounding
+                reach, unit = max(reach, 1e-9 * self.panel["window"]), np.inf
+            self._axis(name, label, reach, unit)
+
+    def _plot(self, across: str, up: str) -> None:
+        for (source, _), line in self.lines.groupby(["source", "line"], sort=False):
+            style = _key(source, self.panel, self.sources)[1]
+            values = line[up].fillna(0)  # the accurate limit has no gap to itself
+            marker = "." if source in self.degenerate else ""
+            self.axes.plot(line[across].to_numpy(), values.to_numpy(), marker=marker, **style)
+        if self.degenerate:
+            who = "" if len(self.degenerate) == len(self.sources) else f"{self.degenerate[0]}: "
+            shape = "a line" if self.panel["inputs"] == 2 else "a point"
+            add_note(self.axes, f"{who}{shape},\nto within rounding", 0.86)
+
+    def _axis(self, name: str, label: str, reach: float, unit: float = np.inf) -> None:
+        nonlinear = symmetric_axis(self.axes, name, reach, unit)
+        self.axes.set(**{f"{name}label": label + " (asinh)" * nonlinear})
+
+    def _linear_y(self, label: str) -> None:
+        self.axes.set_ylabel(label)
+        self.axes.yaxis.set_major_locator(MaxNLocator(3))
+        self.axes.yaxis.set_major_formatter(FuncFormatter(lambda tick, _: number_label(tick)))
+
+
+_VIEWS: dict[str, Callable[[_Drawing], None]] = {
+    "outputs": _Drawing.outputs,
+    "ridge": _Drawing.ridge,
+    "difference": _Drawing.difference,
 }
 
 
-def _draw_outlines(axes: Any, panel: Panel, prefix: str = "") -> None:
-    for name, style in _STYLES.items():
-        axes.plot(*panel[prefix + name].T, marker="." if panel["flat"] else "", **style)
-    if panel["flat"]:
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        axes.text(0.04, 0.9, "degenerate: no density", transform=axes.transAxes, bbox=backing)
-
-
-def _draw_outputs(axes: Any, panel: Panel) -> tuple[str, str]:
-    _draw_outlines(axes, panel)
-    reach = float(panel["window"])
-    axes.set_xlim(-reach, reach)
-    axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
-    if panel["inputs"] == 1:
-        axes.set_ylim(bottom=0)
-        return "f(x)", "density"
-    axes.set(ylim=(-reach, reach), aspect="equal")
-    axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True))
-    return "f(x)", "f(x′)"
-
-
-def _tick_label(tick: float) -> str:
-    """Large and small powers of ten are written as such, which needs less room."""
-    power = np.log10(abs(tick) or 1)
-    if abs(power) < 2.5 or abs(power - round(power)) > 1e-9:
-        return f"{tick:g}".replace("-", "−")
-    return f"{'−' if tick < 0 else ''}10" + str(round(power)).translate(_SUPERSCRIPTS)
-
-
-def _compress(axes: Any, name: str, unit: float, reach: float) -> None:
-    """An axis that is linear within `unit` of zero and logarithmic beyond, with five ticks."""
-    if not 0 < 2.5 * unit < reach:
-        return
-    axes.set(**{f"{name}lim": (-reach, reach)})
-    getattr(axes, f"set_{name}scale")("asinh", linear_width=unit)
-    sizes = unit * np.sinh(np.arcsinh(reach / unit) * np.array([0.42, 0.9]))
-    steps = np.log10([1, 10] if reach > 300 * unit else [1, 2, 5, 10])
-    decades, rests = np.divmod(np.log10(sizes), 1)
-    sizes = 10 ** (decades + steps[np.abs(steps - rests[:, None]).argmin(axis=1)])
-    ticks = [*-sizes[::-1], 0, *sizes]
-    getattr(axes, f"set_{name}ticks")(ticks, [_tick_label(tick) for tick in ticks])
-    axes.minorticks_off()
-
-
-def _draw_difference(axes: Any, panel: Panel) -> tuple[str, str]:
-    if panel["inputs"] == 1:
-        axes.axhline(0, color=BLUE, linewidth=0.8)
-        axes.plot(*panel["gap"].T, color=RED)
-        _compress(axes, "x", panel["window"] / 4, np.abs(panel["gap"][:, 0]).max())
-        return "f(x)", "cdf of network − cdf of limit"
-    _draw_outlines(axes, panel, "rotated_")
-    points = np.vstack([panel["rotated_network"], panel["rotated_limit"]])
-    reaches = 1.2 * np.nanmax(np.abs(points), axis=0)
-    for name, unit, reach in zip("xy", panel["rotated_unit"], reaches, strict=True):
-        _compress(axes, name, unit, reach)
-    return "(f(x) + f(x′)) / 2", "f(x) − f(x′)"
+def _title(panel: pd.Series, view: str) -> str:
+    title, ratio = f"α = {panel['alpha']:g}, depth {panel['depth']}", panel["size_ratio"]
+    if view == "ridge":
+        return f"{title}\nacross the ridge"
+    if panel["converges_slowly"] and ratio > 0:
+        ratio = float(f"{ratio:.{3 if 0.8 < ratio < 1.25 else 2}g}")
+        factor = f"{ratio:,.0f}" if 1e3 <= ratio < 1e5 else number_label(ratio)
+        return f"{title}\nsize {factor} × limit"
+    return title
 
 
 def comparison_figure(
-    views: Sequence[str],
-    panels: Sequence[Panel],
-    alphas: Sequence[float],
-    depths: Sequence[int],
-    labels: tuple[str, str],
-    probabilities: Sequence[float],
+    panels: pd.DataFrame, lines: pd.DataFrame, views: Sequence[str], sources: Sequence[str]
 ) -> Figure:
-    """A row of panels for each depth, in each of the views "outputs" and "difference".
+    """Draw the tables figure1_panels.csv and figure1_contours.csv, or those of study_contours.
 
-    `panels` are in reading order: all `alphas` of one depth, then those of the next.
+    `views` are among "outputs", "ridge" (for thin panels only) and "difference", and `sources`
+    among "network", "limit" and "accurate".
     """
-    drawers: dict[str, Callable[[Any, Panel], tuple[str, str]]] = {
-        "outputs": _draw_outputs,
-        "difference": _draw_difference,
+    shown = {
+        ((depth, view), panel["alpha"]): panel
+        for depth, at_depth in panels.groupby("depth", sort=False)
+        for view in views
+        for _, panel in at_depth.iterrows()
+        if view != "ridge" or panel.get("thin")
     }
-    figure, grid = panel_grid(len(views) * len(depths), len(alphas))
-    for view, block in zip(views, np.split(grid, len(views)), strict=True):
-        for (row, column), axes in np.ndenumerate(block):
-            across, up = drawers[view](axes, panels[row * len(alphas) + column])
-            axes.set_title(f"α = {alphas[column]:g}, depth {depths[row]}")
-            axes.set_xlabel(across if row == len(depths) - 1 else "")
-            axes.set_ylabel(up if column == 0 else "")
-    handles = [Line2D([], [], **style) for style in _STYLES.values()]
-    names = list(labels)
-    if panels[0]["inputs"] == 2:
-        handles.append(Line2D([], [], color=GREY, linestyle=""))
-        names.append(
-            "contours enclose " + ", ".join(f"{100 * p:g}%" for p in sorted(probabilities))
-        )
-    figure.legend(handles, names, loc="outside upper center", ncols=3)
+    figure, grid = alpha_panels(list(shown), row_height=1.65)
+    lines_of = dict(list(lines.groupby(["depth", "alpha"])))
+    keys: dict[str, Style] = {}
+    for ((depth, view), alpha), axes in grid.items():
+        panel = shown[(depth, view), alpha]
+        _VIEWS[view](_Drawing(axes, panel, lines_of[depth, alpha], sources))
+        axes.set_title(_title(panel, view))
+        keys |= dict(_key(source, panel, sources) for source in sources)
+    drop_repeated_labels(figure.axes)
+    add_heading(figure, _heading(panels, lines, figure))
+    add_legend(figure, [Line2D([], [], **style) for style in keys.values()], list(keys))
     return figure
+
+
+def _heading(panels: pd.DataFrame, lines: pd.DataFrame, figure: Figure) -> str:
+    sentences = [max(panels["network"], key=len)]  # a note on α < 2 lengthens some
+    if (panels["inputs"] == 2).all():
+        shares = (f"{100 * share:g}%" for share in sorted(lines["probability"].unique()))
+        sentences.append(f"Contours enclose {', '.join(shares)}.")
+    if any(axes.get_xscale() == "asinh" or axes.get_yscale() == "asinh" for axes in figure.axes):
+        sentences.append("An asinh axis is linear near 0 and logarithmic beyond.")
+    if panels["converges_slowly"].any():
+        sentences.append(
+            "At α < 2 this activation keeps a network of any practical width far from its limit;"
+            " the titles give the network's median size of f(x) over the limit's."
+        )
+    return " ".join(sentences)

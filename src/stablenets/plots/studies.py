@@ -1,189 +1,243 @@
-"""The figures of the studies. Each takes the study's table, and has a column for each α."""
+"""The figures of the studies. Each is drawn from the study's table alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, Normalize
+import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from stablenets.plots.style import BLUE, GREEN, GREY, ORANGE, RED, SERIES, panel_grid
+from stablenets.experiments.projections import PROJECTIONS
+from stablenets.plots.comparison import METHOD_NAMES
+from stablenets.plots.depth_map import depth_map_figure
+from stablenets.plots.facets import add_note, alpha_panels, drop_repeated_labels
+from stablenets.plots.style import BLUE, GREY, RED, SERIES, add_heading, add_legend, fitted
+from stablenets.plots.ticks import log_axis
 
-_PROJECTIONS = {"first": "f(x)", "difference": "f(x) − f(x′)"}
-_METHODS = {"mc": ("Monte Carlo", ORANGE), "qmc": ("quasi-Monte Carlo", GREEN)}
+Palette = Mapping[Any, Any]
+
+_LABELS = {name: projection.label for name, projection in PROJECTIONS.items()}
+_LEAST = 1e-12  # a smaller distance, correlation or error is rounding
+_NOTHING = "zero, or lost\nin rounding"
+_NOISE = {"noise level": Line2D([], [], color=GREY, linestyle=":")}
+_DISTANCE = "distance (log)"
+_DISTANCE_MEANING = "The distance to the limit is the largest gap between characteristic functions."
 
 
 def _panels(
-    table: pd.DataFrame, row_keys: list[str], across: str, **sharing: Any
-) -> tuple[Figure, Iterator[tuple[Any, Any, pd.DataFrame]]]:
-    """A row for each value of `row_keys`. Yields each panel's axes, row key and own rows."""
-    rows = list(table.groupby(row_keys, sort=False).groups) if row_keys else [()]
-    alphas = list(table["alpha"].unique())
-    figure, grid = panel_grid(len(rows), len(alphas), 1.65, sharex=True, **sharing)
-
-    def walk() -> Iterator[tuple[Any, Any, pd.DataFrame]]:
-        for (row, column), axes in np.ndenumerate(grid):
-            key = rows[row] if isinstance(rows[row], tuple) else (rows[row],)
-            chosen = (table[["alpha", *row_keys]] == [alphas[column], *key]).all(axis=1)
-            axes.set_title(f"α = {alphas[column]:g}" if row == 0 else "")
-            axes.set_xlabel(across if row == len(rows) - 1 else "")
-            yield axes, key, table[chosen]
-            if column:
-                axes.set_ylabel("")
-
-    return figure, walk()
+    table: pd.DataFrame, keys: list[str], title: Callable[..., str], height: float = 1.6
+) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
+    """A panel for each α and value of `keys`, titled by both, with the rows that belong to it."""
+    parts = {(key[1:], key[0]): part for key, part in table.groupby(["alpha", *keys], sort=False)}
+    figure, grid = alpha_panels(list(parts), height)
+    for (row, alpha), axes in grid.items():
+        axes.set_title(fitted(f"α = {alpha:g}{title(*row)}", 1.3))
+    return figure, ((axes, parts[key]) for key, axes in grid.items())
 
 
-def _legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
-    handles = [Line2D([], [], **{"color": GREY, **style}) for style in entries.values()]
-    figure.legend(handles, list(entries), loc="outside upper center", ncols=min(len(entries), 5))
+def _palette(values: pd.Series) -> Palette:
+    names = values.unique().tolist()
+    colours = SERIES if len(names) <= len(SERIES) else sns.color_palette("viridis", len(names))
+    return dict(zip(names, colours, strict=False))
 
 
-def _use_log_axes(axes: Any, x: pd.Series, y: pd.Series) -> None:
-    if not (y > 0).any():
-        axes.text(0.5, 0.5, "zero", transform=axes.transAxes, ha="center", color=GREY)
+def _lines(
+    axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str, palette: Palette, **style: Any
+) -> None:
+    if rows[y].notna().any():
+        style = {"marker": "o", "markeredgewidth": 0, "estimator": None, "legend": False} | style
+        sns.lineplot(rows, x=x, y=y, hue=hue, palette=palette, ax=axes, **style)
+
+
+def _log_log(axes: Axes, x: pd.Series, y: pd.Series, across: str, up: str) -> None:
+    if y.isna().all():
+        add_note(axes, _NOTHING)
         axes.update_datalim([(x.min(), 1e-3), (x.max(), 1)])
-    axes.set(xscale="log", yscale="log")
+    log_axis(axes, "x", most_ticks=3)
+    log_axis(axes, "y")
+    axes.autoscale_view()
+    axes.set(xlabel=across, ylabel=up)
 
 
-def _against_width(table: pd.DataFrame, column: str, name: str, extra: Any) -> tuple[Figure, Any]:
-    colours = {d: SERIES[place % len(SERIES)] for place, d in enumerate(table["depth"].unique())}
-    table = table.assign(**{column: table[column].where(table[column] > 1e-12)})  # not rounding
-    figure, panels = _panels(table, ["activation", "projection"], "width n", sharey="row")
-    for axes, (activation, projection), part in panels:
-        for depth, curve in part.groupby("depth"):
-            rate = curve["rate"].iloc[0]
-            label = None if np.isnan(rate) else f"$n^{{{rate:.2f}}}$"
-            axes.plot(curve["width"], curve[column], "o-", color=colours[depth], label=label)
-            extra(axes, curve[curve[column] > 0], colours[depth])
-        _use_log_axes(axes, part["width"], part[column])
-        axes.set_ylabel(f"{name}\n{activation}, {_PROJECTIONS[projection]}")
-        if part["rate"].notna().any():
-            axes.legend(handlelength=1, borderaxespad=0.1, labelspacing=0.1)
-    return figure, {f"depth {d}": {"color": c, "marker": "o"} for d, c in colours.items()}
-
-
-def width_figure(table: pd.DataFrame) -> Figure:
-    def noise(axes: Any, curve: pd.DataFrame, colour: str) -> None:
-        axes.plot(curve["width"], curve["noise"], ":", color=colour)
-
-    figure, entries = _against_width(table, "distance", "distance to the limit", noise)
-    _legend(figure, entries | {"noise floor": {"linestyle": ":"}})
-    return figure
-
-
-def independence_figure(table: pd.DataFrame) -> Figure:
-    def direct(axes: Any, curve: pd.DataFrame, colour: str) -> None:
-        clear = curve[curve["correlation"] > 2 * curve["direct_noise"]]
-        axes.plot(clear["width"], clear["direct_correlation"], "s", mfc="none", ms=6, color=colour)
-
-    figure, entries = _against_width(table, "correlation", "correlation of two units", direct)
-    square = {"marker": "s", "mfc": "none", "ms": 6, "linestyle": ""}
-    _legend(figure, entries | {"measured on pairs of outputs, where large enough": square})
-    return figure
-
-
-def _against_points(table: pd.DataFrame, row_keys: list[str], column: str, name: str) -> Figure:
-    figure, panels = _panels(table, row_keys, "points M")
-    for axes, (depth, *projection), part in panels:
-        for method, curve in part[part[column] > 0].groupby("method"):
-            axes.plot(curve["points"], curve[column], "o-", color=_METHODS[str(method)][1])
-        _use_log_axes(axes, part["points"], part[column])
-        axes.set_ylabel(
-            ", ".join([f"{name}\ndepth {depth}", *map(_PROJECTIONS.__getitem__, projection)])
+def _curves(
+    axes: Axes, rows: pd.DataFrame, x: str, y: str, hue: str, palette: Palette, labels: list[str]
+) -> None:
+    """Curves on log axes, with their noise levels and fitted rates if the table has those."""
+    rows = rows.assign(**{y: rows[y].where(rows[y] > _LEAST)})
+    _lines(axes, rows, x, y, hue, palette)
+    if y == "distance":
+        _lines(axes, rows[rows[y].notna()], x, "noise", hue, palette, marker="", linestyle=":")
+    _log_log(axes, rows[x], rows[y], *labels)
+    if "rate" in rows and len(rates := rows.groupby(hue, sort=False)["rate"].first().dropna()):
+        # The rates stand in a strip of their own, so that they never cover a curve.
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high * (high / low) ** (0.2 * -(-len(rates) // 2)))
+        handles = [Line2D([], [], color=palette[name]) for name in rates.index]
+        slopes = [f"{rate:.2f}".replace("-", "−") for rate in rates]
+        spacing = {"handlelength": 0, "handletextpad": 0, "borderaxespad": 0, "labelspacing": 0.1}
+        legend = axes.legend(
+            handles, slopes, loc="upper right", labelcolor="linecolor", ncols=2, **spacing
         )
-    _legend(
-        figure, {label: {"color": colour, "marker": "o"} for label, colour in _METHODS.values()}
-    )
+        legend.set_in_layout(False)
+
+
+def _keys(palette: Palette, label: Callable[[Any], str], marker: str = "o") -> dict[str, Any]:
+    return {label(name): Line2D([], [], color=c, marker=marker) for name, c in palette.items()}
+
+
+def _finished(figure: Figure, heading: str, keys: Mapping[str, Any]) -> Figure:
+    drop_repeated_labels(figure.axes)
+    slopes = any(axes.get_legend() for axes in figure.axes)
+    add_heading(figure, heading + " Coloured numbers are fitted slopes." * slopes)
+    if keys:
+        add_legend(figure, list(keys.values()), list(keys))
     return figure
 
 
-def points_figure(table: pd.DataFrame) -> Figure:
-    return _against_points(table, ["depth", "projection"], "rms_error", "RMS relative error")
+def width_figure(table: pd.DataFrame, heading: str) -> Figure:
+    several = table["activation"].nunique() > 1
+    figure, panels = _panels(
+        table,
+        ["activation", "projection"],
+        lambda activation, name: f"\n{f'{activation}, ' * several}{_LABELS[name]}",
+        height=1.75,
+    )
+    palette = _palette(table["depth"])
+    for axes, rows in panels:
+        _curves(axes, rows, "width", "distance", "depth", palette, ["width n (log)", _DISTANCE])
+    heading += " ReLU is shown for comparison." * several
+    keys = _keys(palette, "depth {}".format) | _NOISE
+    return _finished(figure, f"{heading} {_DISTANCE_MEANING}", keys)
 
 
-def points_time_figure(table: pd.DataFrame) -> Figure:
-    return _against_points(table, ["depth"], "seconds", "CPU seconds")
+def independence_figure(table: pd.DataFrame, heading: str) -> Figure:
+    figure, panels = _panels(table, ["projection"], lambda name: f", {_LABELS[name]}")
+    palette, labels = _palette(table["depth"]), ["width n (log)", "correlation (log)"]
+    square: dict[str, Any] = {"marker": "s", "mfc": "none", "ms": 6, "mew": 0.7, "linestyle": ""}
+    for axes, rows in panels:
+        for depth, clear in rows[rows["correlation"] > 2 * rows["direct_noise"]].groupby("depth"):
+            axes.plot(clear["width"], clear["direct_correlation"], color=palette[depth], **square)
+        _curves(axes, rows, "width", "correlation", "depth", palette, labels)
+    keys = _keys(palette, "depth {}".format)
+    keys["measured on pairs of outputs, where large enough"] = Line2D([], [], color=GREY, **square)
+    return _finished(figure, f"{heading} The correlation is between two output units.", keys)
 
 
-def depth_figure(table: pd.DataFrame) -> Figure:
-    alphas = table["alpha"].unique()
-    figure, grid = panel_grid(2, len(alphas), 1.8, sharey="row")
+def weights_figure(table: pd.DataFrame, heading: str) -> Figure:
+    figure, panels = _panels(table, ["depth"], ", depth {}".format)
+    palette = _palette(table["weights"])
+    for axes, rows in panels:
+        _curves(axes, rows, "width", "distance", "weights", palette, ["width n (log)", _DISTANCE])
+    if (table.groupby("alpha")["weights"].nunique() == 1).any():
+        heading += " Student and Pareto weights need 0.1 ≤ α < 2."
+    keys = _keys(palette, lambda law: f"{law if law == 'stable' else law.title()} weights")
+    return _finished(figure, f"{heading} The output is f(x). {_DISTANCE_MEANING}", keys | _NOISE)
+
+
+def channels_figure(table: pd.DataFrame, heading: str) -> Figure:
+    views = pd.concat([table.assign(view=view) for view in ("ratio", "distance")])
+    figure, panels = _panels(views, ["view"], lambda view: "")
+    palette, across = _palette(table["projection"]), "channels (log)"
+    for axes, rows in panels:
+        if rows["view"].iloc[0] == "distance":
+            _curves(axes, rows, "channels", "distance", "projection", palette, [across, _DISTANCE])
+            continue
+        axes.axhline(1, color="black", linewidth=0.6)
+        for name, curve in rows.groupby("projection"):
+            band = curve["channels"], curve["ratio_low"], curve["ratio_high"]
+            axes.fill_between(*band, color=palette[name], alpha=0.2, linewidth=0)
+        _lines(axes, rows, "channels", "ratio", "projection", palette)
+        log_axis(axes, "x", most_ticks=3)
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.set(xlabel=across, ylabel="scale / limit's scale", ylim=(0, None))
+    keys = _keys(palette, _LABELS.__getitem__) | _NOISE
+    keys["80% of networks"] = Patch(color=GREY, alpha=0.2, linewidth=0)
+    return _finished(figure, f"{heading} {_DISTANCE_MEANING}", keys)
+
+
+def _against_points(
+    table: pd.DataFrame, heading: str, keys: list[str], column: str, label: str
+) -> Figure:
+    def title(depth: int, projection: str = "") -> str:
+        return f", depth {depth}" + (projection and f"\n{_LABELS[projection]}")
+
+    figure, panels = _panels(table, keys, title)
+    palette = dict(zip(METHOD_NAMES, SERIES[1:], strict=False))
+    for axes, rows in panels:
+        _curves(axes, rows, "points", column, "method", palette, ["points M (log)", label])
+    return _finished(figure, heading, _keys(palette, METHOD_NAMES.__getitem__))
+
+
+def points_figure(table: pd.DataFrame, heading: str) -> Figure:
+    heading += " The error is the RMS relative error of the limit's scale."
+    return _against_points(table, heading, ["depth", "projection"], "rms_error", "error (log)")
+
+
+def points_time_figure(table: pd.DataFrame, heading: str) -> Figure:
+    return _against_points(table, heading, ["depth"], "seconds", "CPU seconds (log)")
+
+
+def depth_figure(table: pd.DataFrame, heading: str) -> Figure:
     beyond = [name for name in table if str(name).startswith("beyond_")]
-    angles = [float(str(name).removeprefix("beyond_")) for name in beyond]
-    layers = ScalarMappable(Normalize(1, table["layer"].max()), colormaps["viridis"])
-    scales = {
-        "first": ("f(x)", BLUE),
-        "second": ("f(x′)", GREEN),
-        "difference": ("f(x) − f(x′)", RED),
-    }
-    for alpha, top, bottom in zip(alphas, *grid, strict=True):
-        part = table[table["alpha"] == alpha]
-        for name, (_, colour) in scales.items():
-            top.plot(part["layer"], part[name].where(part[name] > 0), "o-", ms=2, color=colour)
-        top.set(title=f"α = {alpha:g}", xlabel="layer", yscale="log")
-        top.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        for layer, shares in zip(part["layer"], part[beyond].to_numpy(), strict=True):
-            bottom.plot(angles, shares, color=layers.to_rgba(layer), linewidth=0.8)
-        bottom.set(xlim=(angles[0], np.pi / 2), ylim=(1e-4, 1.3), xscale="log", yscale="log")
-        bottom.set_xlabel("angle from the diagonal")
-        if part[beyond].isna().all(axis=None):
-            note = "Gaussian: the measure\nis not unique"
-            bottom.text(0.5, 0.5, note, transform=bottom.transAxes, ha="center", color=GREY)
-    grid[0, 0].set_ylabel("scale of the limit")
-    grid[1, 0].set_ylabel("spectral mass beyond the angle")
-    figure.colorbar(layers, ax=grid[1], label="layer", ticks=MaxNLocator(4, integer=True), pad=0.01)
-    _legend(figure, {label: {"color": colour} for label, colour in scales.values()})
-    return figure
-
-
-def depth_map_figure(table: pd.DataFrame) -> Figure:
-    figure, grid = panel_grid(1, 2, 2.6, sharey=True)
-    depth = table["depth"].iloc[0]
-    views = (
-        (
-            "separation",
-            f"separation of the two outputs at depth {depth}",
-            LogNorm(1e-6, 1, clip=True),
-            "min",
-        ),
-        ("last_factor", f"factor by which layer {depth} changes it", Normalize(0.5, 1), "both"),
+    scales = table.melt(["alpha", "layer"], ["first", "second", "difference"]).assign(view="scales")
+    layers = np.unique(np.linspace(1, table["layer"].max(), 6).round().astype(int))
+    shares = table[table["layer"].isin(layers)].melt(["alpha", "layer"], beyond)
+    shares = shares.assign(
+        angle=shares["variable"].str[len("beyond_") :].astype(float), view="mass"
     )
-    for axes, (column, title, norm, extend) in zip(grid[0], views, strict=True):
-        cells = table.pivot(index="alpha", columns="sigma_w", values=column)
-        image = axes.imshow(cells, origin="lower", aspect="auto", norm=norm, cmap="viridis")
-        axes.set_xticks(range(cells.shape[1]), [f"{sigma:g}" for sigma in cells.columns])
-        axes.set_yticks(range(len(cells)), [f"{alpha:g}" for alpha in cells.index])
-        axes.set(title=title, xlabel=r"$\sigma_w$")
-        figure.colorbar(image, extend=extend, label="← merge        stay apart →")
-    grid[0, 0].set_ylabel("α")
-    return figure
+    figure, panels = _panels(pd.concat([scales, shares]), ["view"], lambda view: "", height=1.7)
+    by_name = dict(zip(scales["variable"].unique(), (BLUE, SERIES[1], RED), strict=True))
+    by_layer = dict(zip(layers, sns.color_palette("crest", len(layers)), strict=True))
+    for axes, rows in panels:
+        if rows["view"].iloc[0] == "scales":
+            rows = rows.assign(value=rows["value"].where(rows["value"] > 0))
+            _lines(axes, rows, "layer", "value", "variable", by_name, markersize=2)
+            if rows["value"].isna().any():
+                add_note(axes, f"gaps: {_NOTHING}", 0.15)
+            log_axis(axes, "y")
+            axes.xaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1))
+            axes.set(xlabel="layer", ylabel="limit's scale (log)")
+        elif rows["value"].isna().all():
+            axes.set_axis_off()
+            add_note(axes, "A Gaussian's spectral\nmeasure is not unique.")
+        else:
+            _lines(axes, rows, "angle", "value", "layer", by_layer, marker="")
+            _log_log(axes, rows["angle"], rows["value"], "angle (log)", "share beyond (log)")
+            axes.set(xlim=(rows["angle"].min(), np.pi / 2), ylim=(1e-4, 1.3))
+    keys = _keys(by_name, _LABELS.__getitem__) | _keys(by_layer, "layer {}".format, marker="")
+    heading += " Shares are of the spectral mass beyond an angle, in radians, from the diagonal."
+    return _finished(figure, heading, keys)
 
 
-def paths_figure(table: pd.DataFrame) -> Figure:
-    figure, panels = _panels(table, ["depth", "source"], "position (x at 0, x′ at 1)", sharey=True)
-    for axes, (depth, source), part in panels:
-        shades = colormaps["Reds" if source == "network" else "Blues"]
-        for draw, (_, path) in enumerate(part.groupby("draw")):
-            # Levels and sizes are so heavy-tailed that one path would flatten all the others.
-            shape = path["value"] - path["value"].iloc[path["position"].abs().argmin()]
-            colour = shades(1 - 0.2 * draw)
-            axes.plot(path["position"], shape / (shape.abs().max() or 1), color=colour, lw=0.8)
-        axes.set_ylabel(f"{source}, depth {depth}\nf − f(x), rescaled")
-    return figure
+def paths_figure(table: pd.DataFrame, heading: str) -> Figure:
+    figure, panels = _panels(table, ["depth", "source"], ", depth {}\n{}".format)
+    for axes, rows in panels:
+        draws = rows["draw"].unique()
+        colour = RED if rows["source"].iloc[0] == "network" else BLUE
+        shades = sns.light_palette(colour, len(draws) + 1, reverse=True)
+        palette = dict(zip(draws, shades, strict=False))
+        _lines(axes, rows, "position", "rescaled", "draw", palette, marker="", linewidth=0.8)
+        if rows["rescaled"].isna().all():
+            add_note(axes, "constant, to\nwithin rounding")
+        axes.set(xlabel="position", ylabel="f − f(x), rescaled", ylim=(-1.05, 1.05))
+        axes.set(xlim=(rows["position"].min(), rows["position"].max()), xticks=[-1, 0, 1, 2])
+        axes.set_yticks([-1, 0, 1])
+    return _finished(figure, f"{heading} Position 0 is x and position 1 is x′.", {})
 
 
-FIGURES: dict[str, Callable[[pd.DataFrame], Figure]] = {
+FIGURES: dict[str, Callable[[pd.DataFrame, str], Figure]] = {
     "width": width_figure,
+    "independence": independence_figure,
     "points": points_figure,
     "points_time": points_time_figure,
     "depth": depth_figure,
     "depth_map": depth_map_figure,
-    "independence": independence_figure,
     "paths": paths_figure,
+    "channels": channels_figure,
+    "weights": weights_figure,
 }

@@ -53,3 +53,30 @@ def log_axis(axes: Axes, name: str, most_ticks: int = 4) -> None:
     axis.set_major_locator(_SparseLogLocator(most_ticks))
     axis.set_major_formatter(FuncFormatter(lambda tick, _: number_label(tick)))
     axis.set_minor_locator(NullLocator())
+
+
+def _rounded(size: float, most: float, factors: tuple[float, ...] = (1, 2, 5)) -> float:
+    """The nearest round number that is at most `most`."""
+    decade = math.floor(math.log10(size))
+    near = [factor * 10.0 ** (decade + shift) for factor in factors for shift in (-1, 0, 1)]
+    return min((one for one in near if one <= most), key=lambda one: abs(math.log(one / size)))
+
+
+def symmetric_axis(axes: Axes, name: str, reach: float, unit: float = math.inf) -> bool:
+    """An axis from −`reach` to `reach`, linear within `unit` of 0 and logarithmic (asinh) beyond.
+
+    It stays linear if that would change little. The result says whether it is nonlinear.
+    """
+    nonlinear = bool(0 < 2.5 * unit < reach)
+    sizes = [_rounded(0.65 * reach, reach)]
+    if nonlinear:
+        getattr(axes, f"set_{name}scale")("asinh", linear_width=unit)
+        factors, span = (1,) if reach > 100 * unit else (1, 2, 5), math.asinh(reach / unit)
+        places = (0.4, 0.85) if name == "y" else (0.72,)  # labels side by side need more room
+        sizes = [_rounded(unit * math.sinh(at * span), reach, factors) for at in places]
+    ticks = sorted({0, *sizes, *(-size for size in sizes)})
+    axis = getattr(axes, f"{name}axis")
+    axis.set_ticks(ticks, [number_label(tick) for tick in ticks])
+    axis.set_minor_locator(NullLocator())
+    getattr(axes, f"set_{name}lim")(-reach, reach)
+    return nonlinear

@@ -1,57 +1,142 @@
-"""Everything that one panel of Figure 1 draws."""
+"""The numbers behind one panel of Figure 1: its lines, and how to frame and label them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from stablenets.experiments.comparison.contours import exact_outline, sample_outline
+from stablenets.experiments.comparison.contours import Outline, exact_outline, sample_outline
 from stablenets.experiments.comparison.warping import core_size
+from stablenets.experiments.description import describe
+from stablenets.networks.architecture import Architecture, Width
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.stable.law import cdf
+from stablenets.stable.law import cdf, ppf
 
-_MEAN_AND_DIFFERENCE = np.array([[0.5, 1.0], [0.5, -1.0]])
-
-
-def _distribution(law: Floats | SpectralMeasure, at: Floats) -> Floats:
-    if not isinstance(law, SpectralMeasure):
-        return np.searchsorted(np.sort(law, axis=None), at, "right") / len(law)
-    scale = float(law.scale([1]))
-    return cdf(at, law.alpha, scale=scale) if scale else np.heaviside(at, 1)
+_LEAST_ACCURATE_DRAWS = 20_000
+_THIN = 0.12  # a law this much narrower than it is long looks like a line
 
 
-def panel(
-    network: Floats, limit: Floats | SpectralMeasure, probabilities: Sequence[float]
-) -> dict[str, Any]:
-    """Outlines of a network sample and of a limit (a sample or a measure), and their windows.
+@dataclass(frozen=True)
+class Panel:
+    lines: pd.DataFrame  # a row for each point
+    framing: dict[str, Any]  # one row
 
-    `window` is a half-width that holds the outer contour, unless that would hide the inner ones.
-    The `rotated_` outlines are in mean and difference, whose tails begin at `rotated_unit`.
-    `inside` is the share of the network's draws within each of the limit's contours.
-    For one input, `gap` compares the two distribution functions.
+    def tables(
+        self, network: Architecture, depth: int, width: Width, **notes: Any
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Its rows in the table of panels and in that of contours, both named by α and depth."""
+        names = {"alpha": network.alpha, "depth": depth}
+        about = {
+            "network": describe(network),
+            "width": " ".join(map(str, np.atleast_1d(width))),
+            "converges_slowly": network.needs_log_scaling and depth > 1,
+        }
+        lines = pd.DataFrame(names | dict(self.lines))
+        return pd.DataFrame([names | about | notes | self.framing]), lines
+
+
+def sampled_panel(
+    network: Floats, limit: Floats, accurate: SpectralMeasure, probabilities: Sequence[float]
+) -> Panel:
+    """The network's sample, the limit's, and the accurate limit.
+
+    The accurate limit is sampled and smoothed like the other two, so that a gap between them is
+    never the effect of smoothing alone.
     """
-    own = sample_outline(network, probabilities)
-    if isinstance(limit, SpectralMeasure):
-        other = exact_outline(limit, probabilities)
-    else:
-        other = sample_outline(limit, probabilities)
-    inside = other.shares_inside(network)
-    median, outer = np.quantile(np.abs(network), [0.5, max(probabilities)], axis=0).max(axis=1)
-    parts: dict[str, Any] = {
-        "network": own.points,
-        "limit": other.points,
-        "inside": np.full(len(probabilities), np.nan) if inside is None else inside,
-        "flat": own.density is None or other.density is None,
-        "inputs": network.shape[1],
-        "window": min(1.5 * outer, 16 * median or np.inf) or 1.0,
+    draws = accurate.sample(max(len(network), _LEAST_ACCURATE_DRAWS), rng=0, threads=1)
+    samples = {"network": network, "limit": limit, "accurate": draws}
+    outlines = {name: sample_outline(sample, probabilities) for name, sample in samples.items()}
+    return _panel(outlines, samples, accurate, max(probabilities))
+
+
+def exact_panel(
+    network: Floats, accurate: SpectralMeasure, probabilities: Sequence[float]
+) -> tuple[Panel, pd.DataFrame]:
+    """The network's sample and the limit's exact density, and the draws inside each contour.
+
+    `noise` is two standard errors of that share.
+    """
+    outlines = {
+        "network": sample_outline(network, probabilities),
+        "accurate": exact_outline(accurate, probabilities),
     }
-    if network.shape[1] == 2:
-        rotated = np.einsum("nk,ka->na", network, _MEAN_AND_DIFFERENCE)
-        parts["rotated_unit"] = [core_size(column) for column in rotated.T]
-        for name in "network", "limit":
-            parts[f"rotated_{name}"] = np.einsum("nk,ka->na", parts[name], _MEAN_AND_DIFFERENCE)
-    else:
-        at = np.quantile(network, np.linspace(0.001, 0.999, 500))
-        parts["gap"] = np.column_stack([at, _distribution(network, at) - _distribution(limit, at)])
-    return parts
+    levels, shares = np.array(probabilities), outlines["accurate"].shares_inside(network)
+    inside = {
+        "probability": levels,
+        "share_of_network": np.nan if shares is None else shares,
+        "noise": 2 * np.sqrt(levels * (1 - levels) / len(network)),
+    }
+    samples = {"network": network, "accurate": accurate.sample(2_000, rng=0, threads=1)}
+    return _panel(outlines, samples, accurate, levels.max()), pd.DataFrame(inside)
+
+
+def _window(samples: Sequence[Floats], probability: float) -> float:
+    """A half-width that holds each outer contour, unless that would hide the inner ones."""
+    sizes = [np.quantile(np.abs(sample), [0.5, probability], axis=0).T for sample in samples]
+    return max(min(1.5 * outer, 16 * mid or np.inf) for mid, outer in np.vstack(sizes)) or 1.0
+
+
+def _across_ridge(sample: Floats) -> Floats:
+    """The weights of the two outputs in the distance from their ridge. One of them is 1.
+
+    A ridge along a diagonal gives the difference or the sum, unless another slope is far better.
+    """
+
+    def spread(weights: Floats) -> float:
+        return float(np.quantile(np.abs(sample @ weights), 0.75))
+
+    diagonal = min(np.array([[1.0, -1], [1, 1]]), key=spread)
+    major = int(np.argmax(np.median(np.abs(sample), axis=0)))
+    sloped, own = sample[sample[:, major] != 0], np.ones(2)
+    own[major] = -np.median(sloped[:, 1 - major] / sloped[:, major]) if len(sloped) else 0
+    return own if spread(own) < spread(diagonal) / 2 else diagonal
+
+
+def _panel(
+    outlines: Mapping[str, Outline],
+    samples: Mapping[str, Floats],
+    accurate: SpectralMeasure,
+    outermost: float,
+) -> Panel:
+    network, k = samples["network"], accurate.dimension
+    scale = float(accurate.scale(np.eye(k)[0]))
+    limit_size = scale * ppf(0.75, accurate.alpha)
+    framing: dict[str, Any] = {
+        "accurate_method": accurate.method,
+        "inputs": k,
+        "degenerate": " ".join(name for name, one in outlines.items() if one.density is None),
+        "size_ratio": np.median(np.abs(network[:, 0])) / limit_size if scale else np.nan,
+        "window": _window(list(samples.values()), outermost),
+    }
+    # For each column of the table of lines, the weights of a point's two coordinates.
+    columns: dict[str, Any] = {"first": (1, 0), "density": (0, 1)}
+    if k == 2:
+        across = _across_ridge(network)
+        offsets = [sample @ across for sample in samples.values()]
+        thickness = np.quantile(np.abs(offsets[0]), outermost)
+        framing |= {
+            "thin": thickness < _THIN * framing["window"] and not framing["degenerate"],
+            "across_first": across[0],
+            "across_second": across[1],
+            "across_window": 1.3 * _window(offsets, outermost),
+        }
+        columns = {"first": (1, 0), "second": (0, 1), "mean": (0.5, 0.5), "difference": (1, -1)}
+        columns["across"] = across
+    for name in ("mean", "difference") if k == 2 else ("first",):
+        sizes = [core_size(sample @ columns[name][:k]) for sample in samples.values()]
+        framing[f"{name}_unit"] = min(sizes)
+
+    tables = []
+    for source, outline in outlines.items():
+        for line, (probability, points) in enumerate(outline.lines):
+            values = {name: (points * weights).sum(axis=1) for name, weights in columns.items()}
+            if k == 1 and source != "accurate":
+                at, ordered = points[:, 0], np.sort(samples[source], axis=None)
+                wanted = cdf(at, accurate.alpha, scale=scale) if scale else np.heaviside(at, 1)
+                values["cdf_gap"] = np.searchsorted(ordered, at, "right") / len(ordered) - wanted
+            labels = {"source": source, "probability": probability, "line": line}
+            tables.append(pd.DataFrame(labels | values))
+    return Panel(pd.concat(tables, ignore_index=True), framing)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from stablenets.experiments.projections import ROUNDING
 from stablenets.numerics.arguments import Floats
 
-_ROUNDING = 1e-13  # a spread this small, relative to the values, is rounding and not a density
 _SUM_AND_DIFFERENCE = np.array([[0.5, 0.5], [0.5, -0.5]])
 
 
@@ -40,8 +40,8 @@ class WarpedAxes:
     def __init__(self, sample: Floats) -> None:
         self.axes = _ridge_axes(sample) if sample.shape[1] == 2 else np.eye(1)
         sizes = np.abs(self.aligned(sample))
-        spread = sizes > _ROUNDING * sizes[:, :1]
-        self.degenerate = bool(spread.mean(axis=0).min() < 0.01)
+        spread = sizes > ROUNDING * sizes[:, :1]
+        self.degenerate = bool(spread.mean(axis=0).min() < 0.5)
         self.scales = np.array([core_size(column) for column in (sizes * spread).T])
 
     def aligned(self, points: Floats) -> Floats:

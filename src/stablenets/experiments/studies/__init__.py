@@ -1,1 +1,1 @@
-"""The experiments that go beyond the paper. Each yields the rows of a table, for one α."""
+"""The experiments that go beyond the paper. Each makes the rows of its tables for one α."""

@@ -6,47 +6,48 @@ from itertools import product
 
 import numpy as np
 
-from stablenets.experiments.studies.setting import Rows, Setting
+from stablenets.experiments.projections import PROJECTIONS, STUDIED, is_resolved
+from stablenets.experiments.studies.setting import Row, Setting
 from stablenets.networks.limits.recursion import limit_layers
+from stablenets.numerics.arguments import Floats
 
 _METHODS = ("mc", "qmc")
-_PROJECTIONS = {"first": [1, 0], "difference": [1, -1]}
 
 
-def error_rows(setting: Setting, depths: Sequence[int], sizes: Sequence[int], repeats: int) -> Rows:
-    """The RMS relative error of the limit's scales, against the most accurate method's."""
-    network, x = setting.network(max(depths)), setting.pair()
+def point_tables(
+    setting: Setting, depths: Sequence[int], sizes: Sequence[int], repeats: int
+) -> tuple[list[Row], list[Row]]:
+    """The rows of study_points and study_points_time, which come from the same recursions.
 
-    def scales(*options: object) -> np.ndarray:
-        layers = limit_layers(network, x, *options)  # type: ignore[arg-type]
-        return np.array([layers[depth - 1].scale(list(_PROJECTIONS.values())) for depth in depths])
+    The error is that of the limit's scales, relative to the most accurate method's. The time is
+    that of the quickest repeat.
+    """
+    depths = setting.depths(depths)
+    network, x = setting.limiting_network(max(depths)), setting.pair()
+    directions = np.array([PROJECTIONS[name].direction() for name in STUDIED])
 
-    accurate = scales(None, None, setting.rng("reference"))
+    def scales(method: str, points: int, rng: np.random.Generator) -> tuple[Floats, float]:
+        start = time.process_time()
+        layers = limit_layers(network, x, method, points, rng)
+        seconds = time.process_time() - start
+        return np.array([layers[depth - 1].scale(directions) for depth in depths]), seconds
+
+    reference = limit_layers(network, x, rng=setting.rng("reference"))
+    accurate = np.full((len(depths), len(directions)), np.nan)
+    for (row, column), _ in np.ndenumerate(accurate):
+        limit, t = reference[depths[row] - 1], directions[column]
+        if (scale := float(limit.scale(t))) and is_resolved(scale, limit.scale(np.eye(2)), t):
+            accurate[row, column] = scale
+
+    errors, times = [], []
     for method, points in product(_METHODS, sorted(sizes)):
+        scales(method, 4, setting.rng("warming up"))  # so that no repeat includes compilation
         rng = setting.rng("points", method, points)
-        errors = [scales(method, points, rng) - accurate for _ in range(repeats)]
-        relative = np.sqrt(np.square(errors).mean(axis=0)) / np.where(
-            accurate > 0, accurate, np.nan
-        )
-        for (row, column), error in np.ndenumerate(relative):
-            yield {
-                "alpha": setting.alpha,
-                "depth": depths[row],
-                "projection": list(_PROJECTIONS)[column],
-                "method": method,
-                "points": points,
-                "rms_error": error,
-            }
-
-
-def time_rows(setting: Setting, depths: Sequence[int], sizes: Sequence[int]) -> Rows:
-    """CPU seconds for one recursion: the best of three, which leaves out compilation."""
-    depth = max(depths)
-    network, x = setting.network(depth), setting.pair()
-    for method, points in product(_METHODS, sorted(sizes)):
-        clock = [time.process_time()]
-        for _ in range(3):
-            limit_layers(network, x, method, points, rng=0)
-            clock.append(time.process_time())
-        labels = {"alpha": setting.alpha, "depth": depth, "method": method, "points": points}
-        yield labels | {"seconds": np.diff(clock).min()}
+        found, seconds = zip(*(scales(method, points, rng) for _ in range(repeats)), strict=True)
+        own = {"method": method, "points": points}
+        times.append({"alpha": setting.alpha, "depth": max(depths), **own, "seconds": min(seconds)})
+        rms = np.sqrt(np.square(np.array(found) / accurate - 1).mean(axis=0))
+        for (row, column), error in np.ndenumerate(rms):
+            labels = {"alpha": setting.alpha, "depth": depths[row], "projection": STUDIED[column]}
+            errors.append(labels | own | {"rms_error": error})
+    return errors, times

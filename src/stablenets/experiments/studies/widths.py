@@ -1,103 +1,35 @@
-"""What finite width does: the distance to the limit, and the dependence between output units.
+"""What finite width does: the distance to the limit, and the dependence between output units."""
 
-Both come from each network's own exponent ψ_n, since exp(−ψ_n) is the characteristic function of
-its outputs given its hidden layers. That is far less noisy than the outputs themselves.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from stablenets.experiments.studies.setting import DIRECTIONS, Rows, Setting
+from stablenets.experiments.projections import PROJECTIONS, STUDIED
+from stablenets.experiments.studies.budgets import DIRECT_WIDTH, networks_at
+from stablenets.experiments.studies.convergence import UNRESOLVED, Yardstick, with_rates
+from stablenets.experiments.studies.setting import Row, Setting
 from stablenets.networks.finite import FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.arguments import Floats
 
-_FREQUENCIES = np.geomspace(0.03, 30, 40)  # multiples of the exponents
-_FULL_WIDTH = 160  # wider deep networks cost so much that fewer are drawn
-_DIRECT_WIDTH = 64  # up to here, dependence is also measured on pairs of output units
-_FITTED_WIDTHS = 4
+_NO_DEPENDENCE = dict.fromkeys(
+    ["correlation", "noise", "direct_correlation", "direct_noise"], np.nan
+)
 
 
-@dataclass(frozen=True)
-class _Batch:
-    """Networks of one width and depth, seen along t, where the limit's exponent is 1 or 0."""
+def _dependence(networks: FiniteNetworks, width: int, t: Floats, exponents: Floats) -> Row:
+    """The correlation of cos(t·f₁) and cos(t·f₂), for two output units of one network.
 
-    networks: FiniteNetworks
-    numbers: range
-    t: Floats
-    limit_exponent: float
-    limit_error: float
-
-    def exponents(self) -> Floats:
-        return self.networks.exponents(self.numbers, [self.networks.architecture.depth], self.t)[0]
-
-
-def _curves(
-    setting: Setting,
-    cases: Sequence[tuple[str, str]],
-    depths: Sequence[int],
-    widths: Sequence[int],
-    count: int,
-) -> Iterator[tuple[dict[str, Any], list[_Batch]]]:
-    """For each activation, projection and depth: its labels, and a batch for each width."""
-    for activation, projection in cases:
-        t = DIRECTIONS[projection]
-        x = setting.pair()[: len(t)]
-        limits = limit_layers(setting.network(max(depths), activation=activation), x)
-        for depth in depths:
-            labels = {"activation": activation, "projection": projection, "depth": depth}
-            scale = float(limits[depth - 1].scale(t))
-            unit = scale or 1.0  # equal inputs have no difference
-            error = setting.alpha * float(limits[depth - 1].scale_error(t)) / unit
-            architecture, batches = setting.network(depth, activation=activation), []
-            for width in sorted(widths):
-                share = min(1, (_FULL_WIDTH / width) ** 2) if depth > 2 and len(t) > 1 else 1
-                rng = setting.rng("widths", *labels.values(), width)  # type: ignore[arg-type]
-                numbers = range(max(round(count * share), min(count, 100)))
-                networks = FiniteNetworks(architecture, x, width, rng)
-                batches.append(_Batch(networks, numbers, t / unit, scale / unit, error))
-            yield {"alpha": setting.alpha, **labels}, batches
-
-
-def _fitted_rates(rows: list[dict[str, Any]], column: str) -> dict[str, float]:
-    """The powers of n, and of log n, over the widest networks that stand clear of the noise."""
-    clear = list(takewhile(lambda row: row[column] > 2 * row["noise"], rows))
-    clear = [row for row in clear if row["width"] > 1][-_FITTED_WIDTHS:]
-    if len(clear) < 3:
-        return {"rate": np.nan, "log_rate": np.nan}
-    widths, values = (np.log([row[name] for row in clear]) for name in ("width", column))
-    return {
-        "rate": np.polyfit(widths, values, 1)[0],
-        "log_rate": np.polyfit(np.log(widths), values, 1)[0],
-    }
-
-
-def _distance(batch: _Batch) -> dict[str, Any]:
-    exponents = batch.exponents()
-    moments = np.array(
-        [(cf.mean(), cf.std()) for cf in (np.exp(-size * exponents) for size in _FREQUENCIES)]
-    )
-    # Two standard errors, and what the limit's own error can add.
-    noise = 2 * moments[:, 1].max() / np.sqrt(len(exponents)) + batch.limit_error / np.e
-    distance = np.abs(moments[:, 0] - np.exp(-_FREQUENCIES * batch.limit_exponent)).max()
-    return {"distance": distance, "noise": max(noise, 1e-12)}
-
-
-def _dependence(batch: _Batch) -> dict[str, Any]:
-    """The correlation of cos(t·f₁) and cos(t·f₂), which are independent given the hidden layers."""
-    exponents, networks = batch.exponents(), batch.networks
-    cf = np.exp(-exponents)
-    variance = (1 + np.exp(-(2**networks.architecture.alpha) * exponents).mean()) / 2
+    Given the hidden layers they are independent, so it comes only from how ψ_n varies.
+    """
+    cf, net = np.exp(-exponents), networks.architecture
+    variance = (1 + np.exp(-(2**net.alpha) * exponents).mean()) / 2
     squares = (cf - cf.mean()) ** 2 / max(variance - cf.mean() ** 2, 1e-300)
     direct = np.nan
-    if networks.width <= _DIRECT_WIDTH:
-        units = networks.outputs(batch.numbers, [networks.architecture.depth], units=2)[0]
+    if width <= DIRECT_WIDTH:
+        units = networks.outputs(range(len(cf)), [net.depth], units=2)[0]
         with np.errstate(invalid="ignore"):
-            direct = np.corrcoef(np.cos((units * batch.t).sum(axis=-1)).T)[0, 1]
+            direct = np.corrcoef(np.cos((units * t).sum(axis=-1)).T)[0, 1]
     return {
         "correlation": squares.mean(),
         "noise": max(2 * squares.std() / np.sqrt(len(cf)), 1e-12),
@@ -106,25 +38,37 @@ def _dependence(batch: _Batch) -> dict[str, Any]:
     }
 
 
-def _rows(curves: Iterator[Any], measure: Any, column: str) -> Rows:
-    for labels, batches in curves:
-        rows = [
-            {**labels, "width": one.networks.width, "networks": len(one.numbers), **measure(one)}
-            for one in batches
-        ]
-        rates = _fitted_rates(rows, column)
-        yield from (row | rates for row in rows)
-
-
-def width_rows(setting: Setting, depths: Sequence[int], widths: Sequence[int], count: int) -> Rows:
-    """The largest gap between the characteristic functions of the network and of its limit."""
-    own = setting.architecture["activation"]
-    cases = list(dict.fromkeys([(own, "first"), (own, "difference"), ("relu", "first")]))
-    return _rows(_curves(setting, cases, depths, widths, count), _distance, "distance")
-
-
-def independence_rows(
+def width_tables(
     setting: Setting, depths: Sequence[int], widths: Sequence[int], count: int
-) -> Rows:
-    cases = [(setting.architecture["activation"], projection) for projection in DIRECTIONS]
-    return _rows(_curves(setting, cases, depths, widths, count), _dependence, "correlation")
+) -> tuple[list[Row], list[Row]]:
+    """The rows of study_width and of study_independence, which come from the same networks."""
+    depths, distances, dependences = setting.depths(depths), [], []
+    own = getattr(setting.network(1).activation, "name", "as in the layers")
+    cases: list[tuple[str, str, dict[str, str]]] = [(own, name, {}) for name in STUDIED]
+    if own != "relu" and not setting.has_layers:
+        cases.append(("relu", "first", {"activation": "relu"}))
+    for activation, projection, changes in cases:
+        k = PROJECTIONS[projection].inputs
+        x, rng = setting.pair()[:k], setting.rng("limit")
+        limits = limit_layers(setting.limiting_network(max(depths), **changes), x, rng=rng)
+        for depth in sorted(depths):
+            labels: Row = {"activation": activation, "projection": projection, "depth": depth}
+            stick = Yardstick.along(limits[depth - 1], PROJECTIONS[projection].direction(k))
+            costly = setting.has_layers or (depth > 2 and k > 1)
+            distance_rows, dependence_rows = [], []
+            for width in sorted(widths):
+                drawn = networks_at(width, count, costly)
+                distance, dependence = UNRESOLVED, _NO_DEPENDENCE
+                if stick:
+                    rng = setting.rng("widths", *labels.values(), width)
+                    networks = FiniteNetworks(setting.network(depth, **changes), x, width, rng)
+                    exponents = networks.exponents(range(drawn), [depth], stick.t)[0]
+                    distance = stick.compare(exponents)
+                    if not changes:
+                        dependence = _dependence(networks, width, stick.t, exponents)
+                row = {"alpha": setting.alpha, **labels, "width": width, "networks": drawn}
+                distance_rows.append(row | distance)
+                dependence_rows.append(row | dependence)
+            distances += with_rates(distance_rows, "distance")
+            dependences += [] if changes else with_rates(dependence_rows, "correlation")
+    return distances, dependences
