@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from stablenets.checkpoints.fits import ModelFits, fit_model
-from stablenets.checkpoints.reading import read_tensors
+from stablenets.checkpoints.fits import fit_model
 from stablenets.checkpoints.table import missing_table
 from stablenets.runs.job import Job
 from stablenets.runs.storage import read_json, write_arrays
@@ -12,12 +11,18 @@ from stablenets.runs.tables import write_table
 
 def run(job: Job) -> None:
     record, params = read_json(job.input["record"]), job.params
-    if record["missing"]:
-        fits = ModelFits(missing_table(record), {})
-    else:
-        tensors = read_tensors([Path(file) for file in read_json(job.input["files"])])
-        fits = fit_model(
-            record["name"], tensors, params["tensors"], params["tensor_order"], job.threads
+    table, curves = missing_table(record), {}
+    if not record["missing"]:
+        first, *shards = map(Path, read_json(job.input["files"]))
+        downloaded = first.parent if shards else first
+        table, curves = fit_model(
+            Path(record["source"]) if params["local_files"] else downloaded,
+            name=record["name"],
+            tensors=params["tensors"],
+            tensor_order=params["tensor_order"],
+            strict=False,  # a pattern may be meant for another model
+            threads=job.threads,
+            return_curves=True,
         )
-    write_table(job.output["table"], fits.table)
-    write_arrays(job.output["curves"], fits.curves)
+    write_table(job.output["table"], table)
+    write_arrays(job.output["curves"], curves)

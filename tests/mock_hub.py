@@ -23,11 +23,16 @@ class Handler(BaseHTTPRequestHandler):
             return state.stopped.wait()
         if state.refusals:
             return self.answer(*state.refusals.pop())
+        if state.page:
+            self.answer(200, length=len(state.page))
+            return self.wfile.write(state.page * (self.command == "GET"))
         if self.path.startswith("/api/"):
             siblings = [{"rfilename": name} for name in state.files]
             body = json.dumps({"id": "lab/tiny", "sha": COMMIT, "siblings": siblings}).encode()
             self.answer(200, length=len(body))
             return self.wfile.write(body)
+        if state.gated:
+            return self.answer(401, [("X-Error-Code", "GatedRepo")])
         body = state.files[self.path.rsplit("/", 1)[1]]
         etag = hashlib.sha256(body).hexdigest()
         self.answer(200, [("X-Repo-Commit", COMMIT), ("ETag", f'"{etag}"')], len(body))
@@ -45,6 +50,7 @@ def serving(files):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.url, server.files = f"http://127.0.0.1:{server.server_port}", files
     server.requests, server.refusals, server.faults = 0, [], []
+    server.page, server.gated = b"", False
     server.silent, server.stopped = False, threading.Event()
     threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
     with server:

@@ -8,10 +8,9 @@ import pandas as pd
 import pytest
 from safetensors.numpy import save_file
 
-from stablenets.checkpoints.fits import fit_model
-from stablenets.checkpoints.folders import weight_files
-from stablenets.checkpoints.reading import read_tensors
-from stablenets.checkpoints.table import chosen_layers, join_tables, missing_table
+from stablenets import fit_model
+from stablenets.checkpoints.curves import chosen_layers
+from stablenets.checkpoints.table import join_tables, missing_table
 from stablenets.checkpoints.tensors import numpy_type
 from stablenets.stable.draws import rvs
 from stablenets.stable.fitting.estimation import fit
@@ -21,15 +20,11 @@ def draws(seed, shape=(40, 50)):
     return rvs(1.6, scale=0.005, size=shape, rng=seed).astype(np.float32)
 
 
-def fits_of(source, **options):
-    return fit_model("m", read_tensors(weight_files(source)), **options)
-
-
 @pytest.fixture
 def table_of(tmp_path):
-    def table_of(tensors, **options):
-        save_file(tensors, tmp_path / "m.safetensors")
-        return fits_of(tmp_path / "m.safetensors", **options).table.set_index("tensor", drop=False)
+    def table_of(model, **options):
+        save_file(model, tmp_path / "m.safetensors")
+        return fit_model(tmp_path / "m.safetensors", **options).set_index("tensor", drop=False)
 
     return table_of
 
@@ -56,12 +51,13 @@ def test_shards_and_threads_change_nothing(tmp_path):
     for name, file in places.items():
         save_file({name: tensors[name]}, tmp_path / "parts" / file)
     (tmp_path / "parts/model.safetensors.index.json").write_text(json.dumps({"weight_map": places}))
-    whole = fits_of(tmp_path / "whole.safetensors", threads=1)
-    parts = fits_of(tmp_path / "parts", threads=3)
-    pd.testing.assert_frame_equal(whole.table, parts.table, check_exact=True)
-    np.testing.assert_equal(whole.curves, parts.curves)
-    assert whole.table["tensor"].tolist() == [f"layers.{i}.weight" for i in (1, 2, 10)]
-    assert whole.table["layer"].tolist() == [1, 2, 3]
+    options = {"name": "m", "return_curves": True}
+    whole, curves = fit_model(tmp_path / "whole.safetensors", threads=1, **options)
+    parts, same_curves = fit_model(tmp_path / "parts", threads=3, **options)
+    pd.testing.assert_frame_equal(whole, parts, check_exact=True)
+    np.testing.assert_equal(curves, same_curves)
+    assert whole["tensor"].tolist() == [f"layers.{i}.weight" for i in (1, 2, 10)]
+    assert whole["layer"].tolist() == [1, 2, 3]
 
 
 def test_one_tensor_under_two_names_is_counted_once(table_of):
@@ -95,7 +91,7 @@ def test_every_tensor_without_a_fit_says_why(table_of):
         "bn.running_mean": (draws(3, 99), "not a parameter"),
         "unwanted.kernel": (draws(4), "not selected"),
     }
-    table = table_of({name: case[0] for name, case in cases.items()}, selection=["*.weight", "*s"])
+    table = table_of({name: case[0] for name, case in cases.items()}, tensors=["*.weight", "*s"])
     assert table["status"].to_dict() == {name: case[1] for name, case in cases.items()}
     assert table.index[table["alpha"].notna()].tolist() == ["good.weight"]
     assert table.index[table["sound"]].tolist() == ["good.weight"]
@@ -119,12 +115,84 @@ def test_layers_and_patterns(table_of):
     assert join_tables([table, gone], tensors=["fc3"])["status"].iloc[-1] == "missing"
 
 
+def test_a_mapping_has_the_table_of_its_file(table_of):
+    tensors = {"fc1.bias": draws(1, 99), "fc1.weight": draws(0), "fc2.weight": draws(2)}
+    from_file = table_of(tensors, name="m").reset_index(drop=True)
+    pd.testing.assert_frame_equal(fit_model(tensors, name="m"), from_file)
+    nested = {"fc1": {"bias": draws(1, 99), "weight": draws(0)}, "fc2": {"weight": draws(2)}}
+    pd.testing.assert_frame_equal(fit_model(nested, name="m"), from_file)
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "cause"),
+    [
+        (3, {}, "source must be"),
+        ([], {}, "empty list"),
+        ({"rate": 0.1}, {}, "holds no arrays"),
+        ({"w": np.ones(3)}, {"revision": "main"}, "revision"),
+        ({"w": np.ones(3)}, {"tensors": "v*"}, "tensors: 'v"),
+        ({"w": np.ones(3)}, {"tensor_order": [1]}, "tensor_order must be"),
+    ],
+)
+def test_a_bad_argument_is_named(source, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit_model(source, **options)
+
+
+def test_gaussian_weights_are_sound_on_either_bound():
+    weights = {f"{k}.weight": np.random.default_rng(k).normal(size=(100, 200)) for k in (0, 6)}
+    table = fit_model(weights)
+    assert {"alpha at bound", "beta at bound"} <= set(table["status"])
+    assert table["sound"].all() and table["sound_rescaled"].all() and table["alpha"].min() > 1.99
+
+
+def test_zeros_are_pruning_in_a_layer_and_data_elsewhere():
+    values = np.where(np.arange(2000) % 25, draws(0, 2000), 0)
+    model = {"fc.weight": values.reshape(40, 50), "fc.bias": -values, "losses": 2 * values}
+    assert fit_model(model).set_index("tensor")["zeros"].to_dict() == {
+        "fc.weight": 80,
+        "fc.bias": 80,
+        "losses": 0,
+    }
+    for data in (values, values[:, None], {"b": values}, pd.DataFrame({"weight": values})):
+        assert fit_model(data)["alpha"].item() == fit(values).alpha
+    assert fit_model(values, pruned=True)["alpha"].item() == fit(values, pruned=True).alpha
+    assert fit_model(model, pruned=False)["zeros"].sum() == 0
+
+
+def test_kinds_and_roles():
+    expected = {
+        "h.0.attn.c_attn.weight": ((4, 4), "weight", "attention"),
+        "h.0.attention.output.dense.weight": ((4, 4), "weight", "attention"),
+        "h.0.self_attn.in_proj_weight": ((4, 4), "weight", "attention"),
+        "h.0.output.dense.weight": ((4, 4), "weight", "mlp"),
+        "h.0.mlp.down_proj.weight": ((4, 4), "weight", "mlp"),
+        "h.0.linear1.weight": ((4, 4), "weight", "mlp"),
+        "mid.attentions.0.ff.net.2.weight": ((4, 4), "weight", "mlp"),
+        "stem.weight": ((4, 3, 2, 2), "weight", "convolution"),
+        "head.weight": ((1, 4), "weight", "dense"),
+        "h.0.attn.tril": ((4, 4), "buffer", ""),
+        "position.pe": ((1, 4, 4), "buffer", ""),
+        "betas": ((4,), "buffer", ""),
+        "sqrt_alphas_cumprod": ((4,), "buffer", ""),
+        "fc.parametrizations.weight.0._u": ((4,), "buffer", ""),
+        "h.0.time_decay": ((4,), "vector", ""),
+    }
+    table = fit_model({name: np.ones(case[0]) for name, case in expected.items()}).fillna(
+        {"role": ""}
+    )
+    found = {
+        name: (kind, role) for name, kind, role in table[["tensor", "kind", "role"]].to_numpy()
+    }
+    assert found == {name: case[1:] for name, case in expected.items()}
+
+
 @pytest.mark.slow
 def test_memory_stays_far_below_the_size_of_a_tensor(tmp_path):
     block, copies = draws(0, 1 << 22).tobytes(), 72  # 1.2 GB
     size = len(block) * copies
-    entry = {"dtype": "F32", "shape": [size // 4], "data_offsets": [0, size]}
-    header, path = json.dumps({"w": entry}).encode(), tmp_path / "large.safetensors"
+    entry = {"dtype": "F32", "shape": [copies * 256, 1 << 14], "data_offsets": [0, size]}
+    header, path = json.dumps({"fc.weight": entry}).encode(), tmp_path / "large.safetensors"
     with path.open("wb") as file:
         file.writelines([len(header).to_bytes(8, "little"), header, *[block] * copies])
     command = [
@@ -138,5 +206,5 @@ def test_memory_stays_far_below_the_size_of_a_tensor(tmp_path):
         printed = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
     path.unlink()
-    assert f"{size // 4:,}" in printed
+    assert f"{size // 4:,}" in printed and "without row and column scales: 1.60" in printed
     assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 800e6

@@ -7,7 +7,7 @@ import time
 
 import huggingface_hub
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download
 from mock_hub import COMMIT, serving
 
 from stablenets.checkpoints import hub
@@ -30,7 +30,9 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     with serving({"README.md": b"", "model.safetensors": CONTENT}) as server:
         template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        for home in (constants, file_download):  # old versions of the client copy it
+            monkeypatch.setattr(home, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+        assert huggingface_hub.hf_hub_url("a/b", "c").startswith(server.url), "not the mock"
         monkeypatch.setattr(hub, "model_info", huggingface_hub.HfApi(server.url).model_info)
         yield server
 
@@ -142,3 +144,45 @@ def test_when_a_missing_model_is_an_error():
     for records, strict in (([here, gone], True), ([gone], False)):
         with pytest.raises(ConnectionError, match="B: refused"):
             require_models(records, strict)
+
+
+@pytest.mark.parametrize(
+    "words", ["IO Error: No space left on device (os error 28)", "Disk quota exceeded"]
+)
+def test_so_is_a_full_disk_that_xet_reports_in_words(server, monkeypatch, words):
+    def full(*arguments, **options):
+        raise RuntimeError(f"Data processing error: {words}")
+
+    monkeypatch.setattr(hub, "hf_hub_download", full)
+    with pytest.raises(OSError, match="No space"):
+        obtain(LATEST)
+
+
+@pytest.mark.parametrize("other", ["model.fp16.safetensors", "ema.safetensors"])
+def test_what_another_program_cached_does_not_change_the_choice(server, other):
+    server.files[other] = b"other"
+    huggingface_hub.hf_hub_download("lab/tiny", other, revision=COMMIT)
+    assert obtain(PINNED)[0]["checksums"] == {"model.safetensors": DIGEST}
+
+
+def test_offline_a_cached_variant_counts_only_if_it_was_the_choice(server, monkeypatch):
+    server.files = {"model.fp16.safetensors": CONTENT}
+    huggingface_hub.hf_hub_download("lab/tiny", "model.fp16.safetensors", revision=COMMIT)
+    server.refusals = [(403,)]
+    assert obtain(PINNED)[0]["missing"]
+    online, server.requests = obtain(PINNED), 0
+    assert obtain(PINNED) == online and not online[0]["missing"] and server.requests == 0
+
+
+def test_a_login_page_in_place_of_the_hub_makes_the_model_missing(server):
+    server.page = b"<html>Please log in</html>"
+    assert "login page" in obtain(LATEST)[0]["missing"]
+    assert not hub.within_reach(LATEST)
+
+
+def test_a_gated_model_is_out_of_reach_though_its_files_are_listed(server):
+    server.gated = True
+    assert "gated" in obtain(LATEST)[0]["missing"]
+    assert not hub.within_reach(LATEST)
+    server.gated = False
+    assert hub.within_reach(LATEST)

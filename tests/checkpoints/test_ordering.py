@@ -110,7 +110,7 @@ def test_a_pattern_without_a_match_is_named():
         ("lstm.weight_hh_l0", (64, 16), "weight"),
         ("params/Dense_0/kernel", (8, 8), "weight"),
         ("b1", (8,), "bias"),
-        ("samples", (1000,), "weight"),
+        ("samples", (1000,), "vector"),
     ],
 )
 def test_kinds(name, shape, kind):

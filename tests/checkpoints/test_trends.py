@@ -9,9 +9,10 @@ from stablenets.checkpoints.trends import alpha_histograms, alpha_trends
 
 
 def table_of(alphas):
-    status = {True: "alpha at bound", False: "ok"}
+    """The fits at α = 2 stand for doubtful ones."""
     return fits_table(
-        {"model": "m", "kind": "weight", "alpha": alpha, "status": status[alpha == 2]}
+        {"model": "m", "kind": "weight", "alpha": alpha, "sound": alpha < 2}
+        | {"alpha_rescaled": 3 - alpha, "sound_rescaled": alpha > 1}
         for alpha in alphas
     )
 
@@ -31,3 +32,9 @@ def test_trends():
     assert every["rank_correlation"] == pytest.approx(spearmanr(alphas, range(6)).statistic)
     assert (sound["tensors"], sound["last_third"]) == (4, 1.5)
     assert all(row["tensors"] == 0 and np.isnan(row["median_alpha"]) for row in biases)
+    assert every["rank_correlation_rescaled"] == pytest.approx(-every["rank_correlation"])
+    assert (every["first_third_rescaled"], sound["tensors_rescaled"]) == (1.9, 5)
+
+
+def test_values_near_two_are_spread_over_several_bins():
+    assert len(alpha_histograms(table_of([1.955, 1.97, 1.985, 1.995, 2.0]))) == 5

@@ -90,6 +90,25 @@ def test_a_missing_model_is_tried_again_and_nothing_else_reruns(run, folder, ser
     assert set(statuses(folder)) == {"ok"}
 
 
+def test_a_pattern_gives_alpha_against_the_step(run, folder):
+    def save_step(step):
+        (folder / f"checkpoint-{step}").mkdir()
+        (folder / f"checkpoint-{step}/model.safetensors").write_bytes(checkpoint(step))
+
+    save_step(500)
+    save_step(1000)
+    models = [{"name": "run", "source": "checkpoint-*"}]
+    run(models=models)
+    save_step(1500)
+    run(models=models)
+    steps = read_table(folder / "results/tables/alpha_by_step.csv")
+    assert steps["step"].tolist() == [500, 1000, 1500] and steps["alpha"].nunique() == 3
+    assert (
+        read_table(folder / "results/tables/weight_fits.csv")["alpha"].item() == steps["alpha"][2]
+    )
+    assert (folder / "results/figures/alpha_by_step.png").exists()
+
+
 def test_no_model_left_is_an_error(run, folder, server):
     server.refusals = list(REFUSED)
     assert "No model is left" in run("results/figures/figure3.png", models=["a/b"], fails=True)

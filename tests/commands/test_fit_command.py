@@ -41,13 +41,61 @@ def test_names_cannot_steer_the_terminal(tmp_path, capsys):
     ("words", "cause"),
     [
         (["gone.npy"], "gone.npy does not exist"),
-        (["w.npy", "--tensors", "v*"], "--tensors: 'v"),
+        (["w.npy", "--tensors", "v*"], "tensors: 'v"),
         (["w.npy", "--csv", "nowhere/out.csv"], "nowhere does not exist"),
         (["w.npy", "--csv", "w.npy"], "would overwrite"),
+        (["other.npy", "--csv", "w.npy"], "would overwrite"),
+        (["w.npy", "--figure", "w.doc"], "must end in"),
+        (["w.npy", "t.csv"], "one at a time"),
+        (["model.onnx"], "ONNX"),
     ],
 )
 def test_mistakes_are_named(tmp_path, monkeypatch, words, cause):
     monkeypatch.chdir(tmp_path)
     np.save("w.npy", np.ones(3))
+    (tmp_path / "model.onnx").touch()
     with pytest.raises((ValueError, OSError), match=cause):
         run(*words)
+
+
+def test_the_numeric_columns_of_a_table_with_their_zeros(tmp_path, capsys):
+    cents = np.rint(rvs(1.5, scale=8, size=500, rng=0))
+    lines = [f"day {i};{cent:g};{'' if i < 9 else i % 7}" for i, cent in enumerate(cents)]
+    (tmp_path / "t.csv").write_text("\n".join(["date;mean;gaps", *lines]))
+    run(tmp_path / "t.csv", "--csv", tmp_path / "out.csv")
+    table = read_table(tmp_path / "out.csv").set_index("tensor")
+    assert table["n"].to_dict() == {"date": 500, "mean": 500, "gaps": 491}
+    assert table["alpha"]["mean"] == pytest.approx(fit(cents).alpha, rel=1e-9)
+    assert "1 not fitted: not real numbers" in capsys.readouterr().out
+
+
+def test_an_array_of_integers(tmp_path, capsys):
+    counts = np.rint(rvs(1.5, scale=8, size=500, rng=0)).astype(np.int32)
+    np.save(tmp_path / "a.npy", counts)
+    run(tmp_path / "a.npy")
+    assert f"{fit(counts).alpha:.4f}" in capsys.readouterr().out
+
+
+def test_a_model_fits_the_terminal_and_ends_with_a_summary(tmp_path, capsys):
+    long = "encoder." * 20
+    tensors = {
+        f"{long}{part}.weight": rvs(1.5, size=(40, 40), rng=len(part)) for part in ("a", "zz")
+    }
+    np.savez(tmp_path / "w.npz", **{"bn.running_mean": np.ones(3)}, **tensors)
+    run(tmp_path / "w.npz", "--csv", tmp_path / "out.csv")
+    printed = capsys.readouterr().out
+    assert max(map(len, printed.splitlines())) <= 100 and "zz.weight" in printed
+    assert "running_mean" not in printed and "running_mean" in (tmp_path / "out.csv").read_text()
+    median = read_table(tmp_path / "out.csv")["alpha_rescaled"].median()
+    summary = " ".join(printed.split("\n\n")[1].split())
+    assert "2 of 3 fitted" in summary and f"scales: {median:.2f}" in summary and "guess" in summary
+
+
+def test_several_checkpoints_give_one_table_and_one_figure(tmp_path, capsys):
+    for step in (10, 9):
+        np.savez(tmp_path / f"step{step}.npz", weight=rvs(step / 6, size=(40, 40), rng=0))
+    run(*sorted(tmp_path.glob("*.npz")), "-o", tmp_path / "out.csv", "--figure", tmp_path / "a.svg")
+    table = read_table(tmp_path / "out.csv")
+    assert table["step"].tolist() == [9, 10] and table["alpha"].is_monotonic_increasing
+    assert capsys.readouterr().out.splitlines()[1].split()[:2] == ["step9.npz", "9"]
+    assert "training step" in (tmp_path / "a.svg").read_text()

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from stablenets.experiments import fit_validation as validation
-from stablenets.stable.fitting.estimation import fit_summary
+from stablenets.stable.fitting.estimation import fit
 
 FALSE_ALARM = 1e-4  # of each check
 
@@ -28,18 +28,22 @@ def test_the_fit_passes():
 
 
 def test_a_slightly_wrong_fit_is_found_out(monkeypatch):
-    def wrong(summary):
-        fit = fit_summary(summary)
-        errors = {**fit.stderr, "beta": fit.stderr["beta"] / 3}
-        return replace(fit, alpha=fit.alpha + 0.04, scale=fit.scale * 1.05, stderr=errors)
+    def wrong(data):
+        right = fit(data)
+        found = fit(data, alpha=right.alpha + 0.04, scale=right.scale * 1.05)
+        return replace(found, stderr={**right.stderr, "beta": right.stderr["beta"] / 3})
 
-    monkeypatch.setattr(validation, "fit_summary", wrong)
+    monkeypatch.setattr(validation, "fit", wrong)
     assert faults(1.5, 3000, 24) >= {"alpha_bias", "beta_coverage", "cdf_unevenness"}
 
 
-def test_beta_has_no_true_value_at_the_gaussian():
-    row = validation.validate(2.0, 200, 4, np.random.default_rng(0))
-    assert np.isnan(row["beta_bias"]) and row["alpha_bias"] <= 0
+def test_at_the_gaussian_alpha_is_nearly_two_and_beta_has_no_true_value():
+    """Three of 12 fits would have to fall 0.05 short, which under 1% of them do at this size."""
+    row = validation.validate(2.0, 2000, 12, np.random.default_rng(0))
+    assert np.isnan(row["beta_bias"]) and row["alpha_bias"] > -0.0125
+    assert row["interval_coverage"] >= stats.binom.ppf(FALSE_ALARM, 12, 0.95) / 12
+    near = validation.validate(1.95, 2000, 12, np.random.default_rng(0))
+    assert 1.95 + near["alpha_bias"] < 2 - 0.0125  # so a fit that always said 2 would not do
 
 
 @pytest.mark.slow

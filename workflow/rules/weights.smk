@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 
-from stablenets.checkpoints.folders import weight_files
+from stablenets.checkpoints.folders import is_pattern, weight_files
 from stablenets.checkpoints.models import model_named, parse_models
 from stablenets.runs.job import UserFile
 from stablenets.runs.storage import read_json
 
 MODELS = {model.slug: model for model in parse_models(settings["models"])}
 MODEL_RECORDS = [f"models/{slug}/source.json" for slug in MODELS]
+RUNS = [slug for slug, model in MODELS.items() if model.local and is_pattern(model.source)]
 FIGURE3_MODEL = f"models/{model_named(list(MODELS.values()), settings['figure3_model']).slug}"
 # It fails if no model is left, or if one is missing under `strict`.
 MODEL_CHECK = "data/available_models.json"
@@ -35,10 +36,15 @@ def back_within_reach(wildcards):
     return within_reach(model_of(wildcards))
 
 
+BY_STEP = ["alpha_by_step"] if RUNS else []
 FIGURE2_FILES = results(
-    ["figure2", "alpha_by_depth"], ["weight_fits", "alpha_trends"], [MODEL_CHECK]
+    ["figure2", "alpha_by_depth", *BY_STEP],
+    ["weight_fits", "alpha_trends", "alpha_histograms", *BY_STEP],
+    [MODEL_CHECK],
 )
-FIGURE3_FILES = results(["figure3", "figure3_tails"], ["fit_validation"], [MODEL_CHECK])
+FIGURE3_FILES = results(
+    ["figure3", "figure3_tails"], ["figure3", "figure3_tails", "fit_validation"], [MODEL_CHECK]
+)
 
 # The list of files is temporary, so that a new fit finds the weights even if the cache was emptied.
 step(
@@ -75,7 +81,7 @@ step(
     output={
         "table": "tables/weight_fits.csv",
         "trends": "tables/alpha_trends.csv",
-        "histograms": "data/alpha_histograms.csv",
+        "histograms": "tables/alpha_histograms.csv",
     },
     params=chosen("models", "tensors", "tensor_order"),
     category="Figure 2",
@@ -83,17 +89,44 @@ step(
 )
 drawing_step(
     "draw_figure2",
-    input={"table": "tables/weight_fits.csv", "histograms": "data/alpha_histograms.csv"},
+    input={"table": "tables/weight_fits.csv", "histograms": "tables/alpha_histograms.csv"},
     after={"check": MODEL_CHECK},
     figures=["figure2", "alpha_by_depth"],
     category="Figure 2",
 )
-drawing_step(
-    "draw_figure3",
+if RUNS:
+    step(
+        "tabulate_steps",
+        script="join_tables",
+        input={"tables": [f"models/{slug}/fits.csv" for slug in RUNS]},
+        output={"table": "tables/alpha_by_step.csv"},
+        params=chosen("models"),
+        category="Figure 2",
+        mem_mb=2000,
+    )
+    drawing_step(
+        "draw_alpha_by_step",
+        input={"table": "tables/alpha_by_step.csv"},
+        figures=BY_STEP,
+        category="Figure 2",
+    )
+step(
+    "tabulate_figure3",
     input={"table": f"{FIGURE3_MODEL}/fits.csv", "curves": f"{FIGURE3_MODEL}/curves.npz"},
     after={"check": MODEL_CHECK},
-    figures=["figure3", "figure3_tails"],
+    output={"bins": "tables/figure3.csv", "tails": "tables/figure3_tails.csv"},
     params=chosen("figure3_layers"),
+    category="Figure 3",
+    mem_mb=500,
+)
+drawing_step(
+    "draw_figure3",
+    input={
+        "table": f"{FIGURE3_MODEL}/fits.csv",
+        "bins": "tables/figure3.csv",
+        "tails": "tables/figure3_tails.csv",
+    },
+    figures=["figure3", "figure3_tails"],
     category="Figure 3",
 )
 step(

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
+from stablenets.checkpoints.folders import natural_key
 from stablenets.checkpoints.kinds import name_parts
 from stablenets.checkpoints.layouts import (
     CONVOLUTIONS,
@@ -34,18 +35,13 @@ def check_patterns(
             raise ValueError(f"{setting}: {pattern!r} matches none of the {what} ({examples}, …)")
 
 
-def _natural(text: str) -> list[Any]:
-    """A sort key that puts 2 before 10."""
-    return [int(run) if odd % 2 else run for odd, run in enumerate(re.split(r"(\d+)", text))]
-
-
 @cache
 def _place(part: str, layout: Layout) -> tuple[int, tuple[int, ...], int] | None:
     """The step that `part` matches, its numbers, and its turn within the step."""
     for step, expressions in enumerate(layout):
         for turn, expression in enumerate(expressions.replace("#", r"\d+").split()):
             if expression != UNKNOWN and re.fullmatch(expression, part.lower()):
-                return step, tuple(_natural(part)[1::2]), turn
+                return step, tuple(natural_key(part)[1::2]), turn
     return None
 
 
@@ -66,7 +62,7 @@ class _Sorter:
 
     def siblings(self, parts: list[str], top: bool) -> tuple[list[str], str]:
         """The parts of one module in forward order, and what that order rests on."""
-        by_name = sorted(parts, key=lambda part: (_natural(part), part))
+        by_name = sorted(parts, key=lambda part: (natural_key(part), part))
         if len({re.sub(r"\d+", "#", part) for part in parts}) == 1:
             return by_name, "names"
         layout = max(LAYOUTS, key=lambda known: sum(bool(_place(part, known)) for part in parts))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from stablenets.checkpoints.folders import checksum, weight_files
+from stablenets.checkpoints.folders import checksum, short_names, weight_files
 from stablenets.checkpoints.hub import UnreachableError, fetch
 from stablenets.checkpoints.models import Model
 
@@ -29,7 +29,7 @@ def obtain(model: Model) -> tuple[dict[str, Any], list[Path]]:
         "name": model.name,
         "source": model.source,
         "revision": revision,
-        "checksums": {file.name: digest for file, digest in checksums.items()},
+        "checksums": dict(zip(short_names(list(checksums)), checksums.values(), strict=True)),
         "missing": missing,
     }
     return record, list(checksums)

@@ -1,11 +1,11 @@
-"""The table of fits: its columns, and the rows that a figure asks for."""
+"""The table of fits: its columns, and several models in one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from stablenets.checkpoints.ordering import check_patterns, matches
+from stablenets.checkpoints.ordering import check_patterns
 
 COLUMNS = (
     *("model", "tensor", "kind", "order", "layer", "shape", "dtype", "n", "zeros"),
@@ -13,17 +13,30 @@ COLUMNS = (
     *("loc", "loc_se", "loc_s0", "loc_s0_se", "scale", "scale_se", "status", "verdict", "sound"),
     *("ks_stable", "ks_gaussian", "ks_student", "ks_noise", "expected_beyond"),
     *("loglik_stable", "loglik_gaussian", "loglik_student", "student_df", "best_law"),
-    *("order_from", "note"),
+    *("order_from", "note", "role", "dead", "dead_rows", "dead_columns", "hill_index"),
+    *("alpha_rescaled", "alpha_rescaled_se", "status_rescaled", "verdict_rescaled"),
+    *("sound_rescaled", "best_law_rescaled", "hill_index_rescaled"),
 )
-MOST_LAYERS = 48  # panels of Figure 3
+STEP_COLUMNS = ("checkpoint", "step", "step_from")  # they follow `model` in the table of a run
 
-_COUNTS = ("order", "layer", "n", "zeros")
+_COUNTS = ("order", "layer", "n", "zeros", "dead")
+_SPARSE_TEXT = ("note", "role")  # text even where no row has any
 
 
 def fits_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """Rows as a table with every column. `sound` is what the figures draw as a good fit."""
-    table = pd.DataFrame(list(rows), columns=COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
-    return table.assign(sound=(table["status"] == "ok") & (table["verdict"] != "poor"))
+    """Rows as a table with every column."""
+    filled = [{key: cell for key, cell in row.items() if cell is not None} for row in rows]
+    types = dict.fromkeys(_COUNTS, "Int64") | dict.fromkeys(_SPARSE_TEXT, object)
+    table = pd.DataFrame(filled, columns=COLUMNS).astype(types)
+    return table.assign(**{name: table[name].eq(True) for name in ("sound", "sound_rescaled")})
+
+
+def last_checkpoint(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of one model's table that describe the end of its run."""
+    if "checkpoint" not in table:
+        return table
+    last = table[table["checkpoint"] == table["checkpoint"].iloc[-1]]
+    return last.drop(columns=list(STEP_COLUMNS))
 
 
 def missing_table(record: Mapping[str, Any]) -> pd.DataFrame:
@@ -33,20 +46,8 @@ def missing_table(record: Mapping[str, Any]) -> pd.DataFrame:
 
 def join_tables(tables: Iterable[pd.DataFrame], **patterns: Sequence[str]) -> pd.DataFrame:
     """Several models in one table. Each setting's patterns must match in some model."""
-    table = fits_table(row for part in tables for row in part.to_dict("records"))
+    table = fits_table(row for part in tables for row in last_checkpoint(part).to_dict("records"))
     if "missing" not in set(table["status"]):
         for setting, globs in patterns.items():
             check_patterns(setting, globs, table["tensor"].tolist())
     return table
-
-
-def chosen_layers(table: pd.DataFrame, layers: int | Sequence[str]) -> pd.DataFrame:
-    """Of one model's fitted tensors: the first `layers` weights, or those that match patterns."""
-    fitted = table[table["alpha"].notna()]
-    if isinstance(layers, int) or fitted.empty:
-        return fitted[fitted["kind"] == "weight"].head(layers if isinstance(layers, int) else 0)
-    check_patterns("figure3_layers", layers, fitted["tensor"].tolist(), "fitted tensors")
-    chosen = fitted[[any(matches(name, glob) for glob in layers) for name in fitted["tensor"]]]
-    if len(chosen) > MOST_LAYERS:
-        raise ValueError(f"figure3_layers matches {len(chosen)} tensors; at most {MOST_LAYERS} fit")
-    return chosen

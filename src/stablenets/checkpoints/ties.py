@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from stablenets.checkpoints.tensors import FLOAT_TYPES, Tensor
+from stablenets.checkpoints.tensors import READABLE_TYPES, Tensor
 
 
 def _glance(tensor: Tensor) -> tuple[str, int, bytes]:
     """Equal for equal tensors, and almost never for others."""
-    readable = tensor.size and tensor.dtype in FLOAT_TYPES
+    readable = tensor.size and tensor.dtype in READABLE_TYPES
     return tensor.dtype, tensor.size, next(tensor.chunks())[:256].tobytes() if readable else b""
 
 

@@ -9,10 +9,9 @@ from scipy.special import ndtri
 from tqdm import tqdm
 
 from stablenets.stable.draws import rvs
-from stablenets.stable.fitting.estimation import fit_summary
-from stablenets.stable.fitting.goodness import CDF_BINS, assess
+from stablenets.stable.fitting.estimation import comparison_of, fit
+from stablenets.stable.fitting.goodness import CDF_BINS
 from stablenets.stable.parameters import s0_shift
-from stablenets.stable.summary import summarise
 
 BETAS = (0.0, 0.25, 0.5, 0.75)  # the repeats take these in turn; the fit is equivariant in sign
 COVERAGE = 0.95
@@ -22,19 +21,19 @@ PARAMETERS = ("alpha", "beta", "loc_s0", "scale")
 def _trial(alpha: float, beta: float, size: int, rng: np.random.Generator) -> dict[str, Any]:
     truth = {"alpha": alpha, "beta": beta, "loc_s0": 0.0, "scale": 1.0}
     data = rvs(alpha, beta, -s0_shift(alpha, beta, 1), size=size, rng=rng)
-    summary = summarise(lambda: [data])
-    fit = fit_summary(summary)
-    trial: dict[str, Any] = {"ok": fit.status == "ok", "fitted": math.isfinite(fit.alpha)}
+    found = fit(data)
+    trial: dict[str, Any] = {"ok": found.status == "ok", "fitted": math.isfinite(found.alpha)}
     for name in PARAMETERS:
-        error, stderr = getattr(fit, name) - truth[name], fit.stderr[name]
+        error, stderr = getattr(found, name) - truth[name], found.stderr[name]
         covered = abs(error) <= ndtri((1 + COVERAGE) / 2) * stderr
         trial |= {f"{name}_error": error, f"{name}_se": stderr}
         trial[f"{name}_covered"] = float(covered) if math.isfinite(stderr) else math.nan
-    low, high = fit.alpha_interval
+    low, high = found.alpha_interval
     trial["interval_covered"] = low <= alpha <= high
     if trial["fitted"]:
-        goodness = assess(summary, fit)
-        trial |= goodness.measures | {"histogram": goodness.curves["cdf_stable"]}
+        comparison = comparison_of(found)
+        trial |= {f"ks_{law}": comparison.distance(law) for law in ("stable", "gaussian")}
+        trial |= {"verdict": comparison.verdict(), "histogram": comparison.cdf_histogram("stable")}
     return trial
 
 

@@ -1,19 +1,24 @@
 """Figure 3, the fitted cdfs at a layer's values, and the tails of the same layers."""
 
-import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
 
-from stablenets.plots.model_panels import explain_absence, wrapped
-from stablenets.plots.style import BLUE, GREEN, GREY, ORANGE, RED, panel_grid
-
-Curves = Mapping[str, Any]
+from stablenets.plots.model_panels import explain_absence, set_title, wrapped
+from stablenets.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    add_legend,
+    figure_width,
+    wrapped_panels,
+)
+from stablenets.plots.ticks import log_axis
 
 _LAWS = {
     "stable": ("stable", BLUE),
@@ -22,65 +27,55 @@ _LAWS = {
 }
 
 
-def _draw_cdf_values(axes: Axes, fit: pd.Series, curves: Curves) -> None:
-    edges = np.linspace(0, 1, len(curves["cdf_stable"]) + 1)
+def _draw_cdf_values(axes: Axes, fit: pd.Series, bins: pd.DataFrame) -> None:
+    place = {"x": (bins["low"] + bins["high"]) / 2, "bins": [*bins["low"], 1], "ax": axes}
     for law in ("gaussian", "stable"):
-        (label, colour), density = _LAWS[law], curves[f"cdf_{law}"]
-        axes.stairs(density, edges, baseline=1, fill=True, color=colour, alpha=0.25, linewidth=0)
-        axes.stairs(density, edges, baseline=None, color=colour, linewidth=1, label=label, zorder=3)
+        label, colour = _LAWS[law]
+        sns.histplot(
+            weights=bins[law], element="step", color=colour, alpha=0.15, label=label, **place
+        )
     axes.axhline(1, color="black", linewidth=0.6, label="perfect fit")
-    noise = curves["cdf_noise"]
+    noise = bins["noise"].iloc[0]
     axes.hlines([1 - noise, 1 + noise], 0, 1, GREY, ":", label="± 2 s.d. of noise", linewidth=0.6)
     axes.set(xlim=(0, 1), ylim=(0, None), xlabel="fitted cdf at the values", ylabel="density")
+    axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
 
 
-def _draw_tails(axes: Axes, fit: pd.Series, curves: Curves) -> None:
-    radius = curves["radius"]
-    axes.loglog(radius, curves["tail_data"], color="black", linewidth=1.8, label="data")
+def _draw_tails(axes: Axes, fit: pd.Series, tails: pd.DataFrame) -> None:
+    for column, (label, colour) in {"data": ("data", "black"), **_LAWS}.items():
+        look = {"color": colour, "linewidth": 1.8 if column == "data" else 1, "label": label}
+        sns.lineplot(tails, x="distance", y=column, estimator=None, legend=False, ax=axes, **look)
+    for name in "xy":
+        log_axis(axes, name)
     axes.set_ylim(0.2 / fit["n"], 1)
-    for law, (label, colour) in _LAWS.items():
-        axes.plot(radius, curves[f"tail_{law}"], color=colour, label=label)
-    if radius[-1] < 50 * radius[0]:  # too short a range for one label a decade
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set(xlabel="distance from the median", ylabel="share of values farther out")
+    axes.set(xlabel="distance from median (log)", ylabel="share farther out (log)")
 
 
 def _draw_layers(
-    draw: Callable[[Axes, pd.Series, Curves], None],
-    table: pd.DataFrame,
-    layers: pd.DataFrame,
-    curves: Curves,
+    draw: Callable[[Axes, pd.Series, pd.DataFrame], None], table: pd.DataFrame, curves: pd.DataFrame
 ) -> Figure:
-    count = max(len(layers), 1)
-    columns = 2 if count == 4 else min(count, 3)
-    figure, grid = panel_grid(math.ceil(count / columns), columns, row_height=2.4)
-    figure.suptitle(wrapped(table["model"].iloc[0], 90))
-    for axes in grid.flat[len(layers) :]:
-        axes.set_axis_off()
-    if layers.empty:
-        explain_absence(grid[0, 0], table, "weights", 90)
+    layers = list(curves.groupby("tensor", sort=False))
+    figure, panels = wrapped_panels(max(len(layers), 1), min_width=2.1, row_height=2.4)
+    figure.suptitle(wrapped(table["model"].iloc[0], int(12 * figure_width())))
+    if not layers:
+        explain_absence(panels[0], table, "weights")
         return figure
-    for axes, (_, fit) in zip(grid.flat, layers.iterrows(), strict=False):
-        line = list(curves["order"]).index(fit["order"])
-        draw(axes, fit, {name: lines[line] for name, lines in curves.items()})
-        doubts = [] if fit["status"] == "ok" else [fit["status"]]
-        title = (
-            wrapped(fit["tensor"], 99 // columns),
-            f"α = {fit['alpha']:.2f}, n = {fit['n']:,}",
-            ", ".join([f"{fit['verdict']} fit", *doubts]),
-        )
-        axes.set_title("\n".join(title), color="black" if fit["sound"] else RED)
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    for axes, (tensor, own) in zip(panels, layers, strict=True):
+        fit = table[table["tensor"] == tensor].iloc[0]
+        draw(axes, fit, own)
+        doubts = [] if fit["sound"] or fit["status"] == "ok" else [fit["status"]]
+        verdict = ", ".join([f"{fit['verdict']} fit", *doubts])
+        lines = str(tensor), f"α = {fit['alpha']:.2f}, n = {fit['n']:,}", verdict
+        set_title(axes, *lines, colour="black" if fit["sound"] else RED)
+    add_legend(figure, *panels[0].get_legend_handles_labels())
     return figure
 
 
-def draw_cdf_values(table: pd.DataFrame, layers: pd.DataFrame, curves: Curves) -> Figure:
-    """A panel for each row of `layers`, which are rows of one model's `table`."""
-    return _draw_layers(_draw_cdf_values, table, layers, curves)
+def draw_cdf_values(table: pd.DataFrame, bins: pd.DataFrame) -> Figure:
+    """A panel for each tensor in figure3.csv. `table` has the fits of their model."""
+    return _draw_layers(_draw_cdf_values, table, bins)
 
 
-def draw_tails(table: pd.DataFrame, layers: pd.DataFrame, curves: Curves) -> Figure:
-    """The same panels on log-log axes, where a power law is a straight line."""
-    return _draw_layers(_draw_tails, table, layers, curves)
+def draw_tails(table: pd.DataFrame, tails: pd.DataFrame) -> Figure:
+    """The same for figure3_tails.csv, on log-log axes, where a power law is a straight line."""
+    return _draw_layers(_draw_tails, table, tails)

@@ -18,15 +18,19 @@ _OMITTED: dict[str, Any] = {
 }
 
 
+def write_figure(path: str | Path, figure: Figure) -> None:
+    kind = Path(path).suffix[1:].lower()
+    with replacing(path) as file:
+        figure.savefig(file, format=kind, metadata=dict.fromkeys(_OMITTED[kind]))
+
+
 @contextmanager
 def drawing(job: Job) -> Iterator[Callable[[str, Figure], None]]:
     """Draw inside this. It gives `save(name, figure)`, which writes the job's output `name`."""
 
     def save(name: str, figure: Figure) -> None:
         for path in job.output[name]:
-            kind = Path(path).suffix[1:]
-            with replacing(path) as file:
-                figure.savefig(file, format=kind, metadata=dict.fromkeys(_OMITTED[kind]))
+            write_figure(path, figure)
             figure.set_layout_engine("none")  # lay out once
 
     with figure_style(job.params["figure_width"], job.params["figure_font"]):

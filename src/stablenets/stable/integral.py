@@ -5,13 +5,27 @@ so one walk outwards from the peak yields all three, each as a sum of positive t
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.batches import batches
-from stablenets.numerics.compiling import compiled
-from stablenets.stable.integrand import Side, new_memo, remembered_node, side_of
+from stablenets.numerics.compiling import compiled, inlined
+from stablenets.numerics.elementary import exp, polynomial
+from stablenets.numerics.lanes import lane, load, repeated
+from stablenets.stable.integrand import (
+    BLOCK,
+    LEVEL,
+    SLOPE,
+    TO_HIGH,
+    TO_LOW,
+    Side,
+    T,
+    block_row,
+    new_memo,
+    side_of,
+)
 from stablenets.stable.shape import Shape, coordinates, shape_of
 from stablenets.stable.tails import log_right_tail
 
@@ -27,19 +41,48 @@ SADDLE_POINT = 1e6  # from this least g, Laplace's method gives the logarithm to
 POWER_TAIL = 200.0  # from this α log y, the first term of the tail series is exact
 ORIGIN = 1e-80  # nearer than this, the density is that at the origin
 BATCH = 4096  # points in one compiled call
+SMALL_LOG_G = -5.0
+
+_SHORT_EXP = np.array([1 / math.factorial(n) for n in range(5, -1, -1)])
 
 
-@compiled
-def _peak(side: Side, level: float, memo: Floats) -> float:
-    """The t at which the nodes reach `level`, by bisection."""
-    t, step = 0.0, 256.0
-    while step > 1e-16:
-        found, slope, _, _ = remembered_node(side, t, memo)
-        if abs(found - level) < 0.3 * min(slope, 1.0) and slope < POINT_MASS:
-            break
-        t += step if found < level else -step
-        step /= 2
-    return t
+@inlined
+def _even_and_odd(x: Any) -> tuple[float, float]:
+    """The sums of a block's even and of its odd lanes."""
+    even = (lane(x, 0) + lane(x, 4)) + (lane(x, 2) + lane(x, 6))
+    return even, (lane(x, 1) + lane(x, 5)) + (lane(x, 3) + lane(x, 7))
+
+
+@inlined
+def _total(x: Any) -> float:
+    even, odd = _even_and_odd(x)
+    return even + odd
+
+
+@inlined
+def _weights(log_g: Any, least_g: float) -> Any:
+    """g exp(least_g − g). Most nodes have so small a g that a short series serves."""
+    g = exp(log_g)
+    if lane(log_g, BLOCK - 1) < SMALL_LOG_G:
+        return g * polynomial(_SHORT_EXP, least_g - g)
+    return exp(log_g - (g - least_g))
+
+
+@inlined
+def _peak(side: Side, level: float, memo: Floats) -> int:
+    """Where in the memo the node that reaches `level` lies. Each block refines the last."""
+    start, step = -512.0, 128.0
+    while True:
+        row, below = block_row(side, start, step, memo), 0
+        for place in range(1, BLOCK):
+            below = place if memo[row + LEVEL + place] < level else below
+        for node in range(row + below, row + min(below + 2, BLOCK)):
+            slope = memo[node + SLOPE]
+            if abs(memo[node + LEVEL] - level) < 0.3 * min(slope, 1.0) and slope < POINT_MASS:
+                return node
+        if step < 2e-16:
+            return row + below
+        start, step = memo[row + T + below], step / BLOCK
 
 
 @compiled
@@ -50,40 +93,49 @@ def _integrals(side: Side, offset: float, least_g: float, tails: bool, memo: Flo
     """
     length = side.length
     # −γ is the mean of log g under the weight, which makes the one-point rule second order.
-    peak = _peak(side, math.log(least_g + math.exp(-np.euler_gamma)) - offset, memo)
-    _, peak_slope, to_low, to_high = remembered_node(side, peak, memo)
+    node = _peak(side, math.log(least_g + math.exp(-np.euler_gamma)) - offset, memo)
+    peak, peak_slope = memo[node + T], memo[node + SLOPE]
     if peak_slope >= POINT_MASS:
+        to_low, to_high = memo[node + TO_LOW], memo[node + TO_HIGH]
         return to_low * (to_high / length) / peak_slope, to_low, to_high
     # Near a light tail g has a plateau, whose edge needs a finer step than the peak may show.
     step = 0.25 if side.alpha < 0.35 and side.other_length > 0.5 else 0.125
     while step * peak_slope > 0.25:
         step /= 2
     for _ in range(6):
-        density = low = high = ripple = ripple_moment = 0.0
-        for direction in (1.0, -1.0):
-            t, parity = (np.rint(peak / step) + max(direction, 0.0)) * step, direction
-            while abs(t) < 600:
-                level, slope, to_low, to_high = remembered_node(side, t, memo)
-                weight = math.exp(offset + level - (math.exp(offset + level) - least_g))
-                term = weight * to_low * (to_high / length)
-                density += term
-                low += weight * slope * to_low
-                high += weight * slope * to_high
-                ripple += parity * term
-                ripple_moment += parity * term * (t - peak)
-                left, smaller = (to_high, low) if direction > 0 else (to_low, high)
+        terms = moments = lows = highs = repeated(0.0, BLOCK)
+        density, span = 0.0, BLOCK * step
+        for upwards in (True, False):
+            start = (np.floor(peak / span) - (not upwards)) * span
+            while abs(start) < 600:
+                row = block_row(side, start, step, memo)
+                log_g = offset + load(memo, row + LEVEL, BLOCK)
+                weights = _weights(log_g, least_g)
+                to_lows, to_highs = (
+                    load(memo, row + TO_LOW, BLOCK),
+                    load(memo, row + TO_HIGH, BLOCK),
+                )
+                term = weights * to_lows * (to_highs * (1 / length))
+                terms, density = terms + term, density + _total(term)
+                moments = moments + term * (load(memo, row + T, BLOCK) - peak)
+                slopes = weights * load(memo, row + SLOPE, BLOCK)
+                lows, highs = lows + slopes * to_lows, highs + slopes * to_highs
+                weight = lane(weights, BLOCK - 1) if upwards else lane(weights, 0)
+                left = lane(to_highs, BLOCK - 1) if upwards else lane(to_lows, 0)
                 if weight * left <= NEGLIGIBLE * step * density and (
                     not tails
-                    or (least_g > 0 and direction < 0)
-                    or weight * length <= NEGLIGIBLE * step * smaller
+                    or (least_g > 0 and not upwards)
+                    or weight * length <= NEGLIGIBLE * step * _total(lows if upwards else highs)
                 ):
                     break
-                t, parity = t + direction * step, -parity
+                start += span if upwards else -span
+        (even, odd), (even_moment, odd_moment) = _even_and_odd(terms), _even_and_odd(moments)
         # The ripple is the error of a step twice as long. It oscillates with y, and where it
         # happens to vanish its moment does not.
-        if abs(ripple) + abs(ripple_moment) / (6 * step) <= RIPPLE * density:
+        if abs(even - odd) + abs(even_moment - odd_moment) / (6 * step) <= RIPPLE * density:
             break
         step /= 2
+    low, high = _total(lows), _total(highs)
     unit = length / (low + high) if peak_slope > STEEP else step
     return density * unit, low * unit, high * unit
 

@@ -187,7 +187,7 @@ ALTERED = {
 @pytest.mark.parametrize("name", ALTERED)
 def test_pruning_and_rounding_leave_alpha_alone(name):
     x = ALTERED[name](WEIGHTS)
-    found, plain = fit(x), fit(WEIGHTS)
+    found, plain = fit(x, pruned=True), fit(WEIGHTS)
     assert (found.status, found.zeros, found.n) == ("ok", (x == 0).sum(), (x != 0).sum())
     # What the lost information allows: the difference has the difference of the variances.
     lost = max(found.stderr["alpha"] ** 2 - plain.stderr["alpha"] ** 2, 0)
@@ -198,6 +198,39 @@ def test_that_check_rejects_a_fit_that_only_drops_the_zeros():
     x = by_magnitude(WEIGHTS, 0.1)
     naive = fit(x[x != 0])
     assert abs(naive.alpha - fit(WEIGHTS).alpha) > Z * naive.stderr["alpha"]
+
+
+@pytest.mark.parametrize(("n", "share"), [(3000, 0.04), (3000, 0.15), (100_000, 0.04)])
+def test_zeros_are_data_whatever_the_shift(n, share):
+    x = at_random(WEIGHTS[:n], share)
+    found, shifted = fit(x), fit(x + 0.37)
+    assert (found.n, found.zeros, found.status) == (n, 0, shifted.status)
+    assert_allclose(found.alpha, shifted.alpha, atol=1e-5)
+    assert_allclose(found.loglik, loglik(x, *parameters(found)), rtol=1e-7)
+    assert found.alpha < fit(x, pruned=True).alpha - 0.01
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("n", [2000, 50_000])
+def test_differences_of_rounded_prices_fit_like_whole_cents(n, dtype):
+    prices = np.round(100 + np.cumsum(rvs(1.6, scale=0.02, size=n, rng=0)), 2)
+    found, cents = fit(np.diff(prices.astype(dtype))), fit(np.diff(np.rint(100 * prices)))
+    assert found.status == "ok" and abs(found.alpha - 1.6) < Z * found.stderr["alpha"]
+    assert_allclose(found.alpha, cents.alpha, atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, ml_dtypes.bfloat16])
+@pytest.mark.parametrize("n", [1500, 4096])
+def test_a_uniform_initialisation_is_a_poor_fit_and_no_spike(n, dtype):
+    for seed in range(8):
+        found = fit(np.random.default_rng(seed).uniform(-0.05, 0.05, n).astype(dtype))
+        assert (found.status, found.goodness.verdict) == ("alpha at bound", "poor")
+
+
+@pytest.mark.parametrize("convention", ["S0", "S1"])
+def test_the_frozen_law_is_the_fitted_one(convention):
+    found = fit(WEIGHTS[:300], parameterization=convention)
+    assert_allclose(found.freeze().logpdf(WEIGHTS[:300]).sum(), found.loglik)
 
 
 def two_of_four(x):
@@ -216,8 +249,8 @@ def two_of_four(x):
     ],
 )
 def test_doubtful_fits_say_so(status, x):
-    found = fit(x)
-    assert found.status == status
+    found = fit(x, pruned=True)
+    assert found.status == status and not found.sound
     assert math.isfinite(found.alpha)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,26 +7,23 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 from stablenets.stable.draws import rvs
-from stablenets.stable.fitting.estimation import fit_summary
+from stablenets.stable.fitting.estimation import comparison_of, fit
 from stablenets.stable.fitting.gaussian_and_student import MOST_DEGREES, fit_gaussian, fit_student
-from stablenets.stable.fitting.goodness import CDF_BINS, assess
+from stablenets.stable.fitting.goodness import CDF_BINS
 from stablenets.stable.law import cdf
-from stablenets.stable.summary import summarise
 
 
-def judged(data):
-    summary = summarise(lambda: [data])
-    fit = fit_summary(summary)
-    goodness = assess(summary, fit)
-    return fit, goodness.measures, goodness.curves
+def judged(data, pruned=False):
+    found = fit(data, pruned=pruned)
+    return found, asdict(found.goodness), comparison_of(found).curves()
 
 
 @pytest.mark.parametrize("n", [2000, 100_000])  # distinct values, and bins
 def test_measures_and_curves_equal_those_of_the_raw_values(n):
     data = 3 + 0.01 * np.random.default_rng(0).standard_t(4, n)
-    fit, measures, curves = judged(data)
+    found, measures, curves = judged(data)
     levels = {
-        "stable": cdf(data, fit.alpha, fit.beta, fit.loc, fit.scale),
+        "stable": cdf(data, found.alpha, found.beta, found.loc, found.scale),
         "gaussian": stats.norm.cdf(data, data.mean(), data.std()),
     }
     for law, level in levels.items():
@@ -73,7 +72,7 @@ def test_stable_data_passes_and_a_near_miss_does_not(draw, best, verdict, pruned
     """A verdict other than "compatible" has a false-alarm rate of 1%."""
     data = draw(np.random.default_rng(0))
     data[np.abs(data) < np.quantile(np.abs(data), pruned)] = 0
-    _, measures, _ = judged(data)
+    _, measures, _ = judged(data, pruned=True)
     assert (measures["best_law"], measures["verdict"]) == (best, verdict)
 
 
@@ -97,3 +96,26 @@ def test_units_and_sign_do_not_matter(exponent, sign):
     plain, changed = judged(data)[1], judged(sign * 10.0**exponent * data)[1]
     for name in ("ks_stable", "ks_gaussian", "ks_student", "student_df", "expected_beyond"):
         assert changed[name] == pytest.approx(plain[name], rel=2e-3)
+
+
+@pytest.mark.parametrize("n", [900, 250_000])
+def test_hills_index_is_that_of_the_raw_values(n):
+    data = 5 + np.random.default_rng(0).standard_t(3, n)
+    far = np.sort(np.abs(data - np.median(data)))[-round(n**0.5) - 1 :]
+    index = comparison_of(fit(data)).hill_index()
+    assert index == pytest.approx(1 / np.log(far[1:] / far[0]).mean(), rel=2e-3)
+    assert abs(index - 3) < 3.9 * 3 / n**0.25  # false alarm 1e-4
+
+
+@pytest.mark.parametrize("powers", [(-30, -12), (-13, -12), (-9, -6)])
+@pytest.mark.parametrize("tiny", [1500, 2000])
+def test_a_crowd_of_tiny_values_leaves_students_t_above_the_gaussian(powers, tiny):
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=3000 + tiny) * np.r_[np.ones(3000), 10 ** rng.uniform(*powers, tiny)]
+    goodness = fit(data).goodness
+    assert goodness.loglik_student > goodness.loglik_gaussian
+
+
+def test_there_is_no_goodness_without_a_fit():
+    with pytest.raises(ValueError, match="too few values"):
+        _ = fit([1, 2, 3]).goodness

@@ -6,7 +6,6 @@ from stablenets.numerics.arguments import Floats
 from stablenets.stable.fitting.likelihood import log_between
 from stablenets.stable.fitting.observations import Observations
 from stablenets.stable.fitting.search import Maximum
-from stablenets.stable.parameters import LEAST_ALPHA
 from stablenets.stable.summary import Summary
 
 LEAST_WINDOW = 12  # values
@@ -26,35 +25,42 @@ def hole_probability(found: Maximum) -> float:
     return float(np.exp(log_probability(found, *np.array(hole)[:, None])[0])) if hole else 0.0
 
 
-def _gross_log_ratios(found: Maximum, first: np.ndarray, last: np.ndarray) -> Floats:
-    """log(seen / expected) in windows of values, or 0 where that is mild or may be chance."""
+def _gross_log_ratios(
+    found: Maximum, first: np.ndarray, last: np.ndarray, least: Floats | float = -np.inf
+) -> Floats:
+    """log(seen / expected) in windows of values, or 0 where that is mild or may be chance.
+
+    A window's log probability is taken to be at least `least`.
+    """
     data = found.likelihood.problem.data
     total = np.cumsum(data.counts)
     seen = total[last] - total[first] + data.counts[first]
-    log_expected = log_probability(found, data.lower[first], data.upper[last])
+    log_expected = np.maximum(log_probability(found, data.lower[first], data.upper[last]), least)
     log_expected += np.log(total[-1] / max(1 - hole_probability(found), 1e-12))
     ratios = np.log(seen) - log_expected
     surprise = seen * ratios - seen + np.exp(log_expected)
     return np.where((np.abs(ratios) > np.log(GROSS)) & (surprise > SURPRISE), ratios, 0.0)
 
 
-def is_unbounded(data: Observations) -> bool:
-    """Whether one value ties so often that a law shrinking onto it has ever greater likelihood."""
+def is_unbounded(data: Observations, alpha: float) -> bool:
+    """Whether one value ties so often that a law of this α gains without end by shrinking to it."""
     ties = data.counts[~data.rounded].max(initial=0)
-    return bool(ties >= LEAST_WINDOW and ties > LEAST_ALPHA * (data.counts.sum() - ties))
+    return bool(ties >= LEAST_WINDOW and ties > alpha * (data.counts.sum() - ties))
 
 
 def has_spike(found: Maximum) -> bool:
     """Whether 1% of the values crowd together, or 0.1% tie, far more than the law allows."""
-    counts = found.likelihood.problem.data.counts
-    total = np.cumsum(counts)
+    data = found.likelihood.problem.data
+    counts, total = data.counts, np.cumsum(data.counts)
     size = max(LEAST_WINDOW, total[-1] / 100)
     starts = np.linspace(0, total[-1] - size, max(1, int(1.5 * total[-1] / size)))
     first = np.searchsorted(total, starts, "right")
     last = np.minimum(np.searchsorted(total, starts + size), len(total) - 1)
     if counts.max() >= max(LEAST_WINDOW, total[-1] / 1000):
         first, last = np.r_[first, counts.argmax()], np.r_[last, counts.argmax()]
-    return bool((_gross_log_ratios(found, first, last) > 0).any())
+    # Values spread evenly over their range exceed the law's density at its ends, but do not crowd.
+    even = np.log((data.upper[last] - data.lower[first]) / (data.values[-1] - data.values[0]))
+    return bool((_gross_log_ratios(found, first, last, np.minimum(even, 0)) > 0).any())
 
 
 def is_ragged(found: Maximum, summary: Summary, zero: float) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cache
 
 import numpy as np
 
@@ -22,16 +22,29 @@ class Climb:
     converged: bool
 
 
+@cache
+def _stencil(size: int) -> tuple[Floats, np.ndarray, tuple[np.ndarray, ...]]:
+    """The moves to evaluate, how to put their values back in order, and the pairs of axes.
+
+    That order is: none, up each axis, down each, up each pair. They are evaluated sorted, since
+    the density is quicker for successive points of one α and β.
+    """
+    axes, pairs = np.eye(size), np.triu_indices(size, 1)
+    moves = np.concatenate([np.zeros((1, size)), axes, -axes, axes[pairs[0]] + axes[pairs[1]]])
+    order = np.lexsort(moves.T[::-1])
+    return moves[order], np.argsort(order), pairs
+
+
 def _derivatives(f: Objective, point: Floats, spacing: Floats) -> tuple[float, Floats, Floats]:
-    size, axes = len(point), np.diag(spacing)
-    pairs = list(combinations(range(size), 2))
-    values = f(point + np.array([0 * point, *axes, *-axes, *(axes[i] + axes[j] for i, j in pairs)]))
+    size = len(point)
+    moves, back, (i, j) = _stencil(size)
+    values = f(point + moves * spacing)[back]
     with np.errstate(invalid="ignore"):
-        up, down, corners = np.split(values[1:] - values[0], [size, 2 * size])
+        rises = values[1:] - values[0]
+        up, down, corners = rises[:size], rises[size : 2 * size], rises[2 * size :]
         hessian = np.diag(up + down)
-        for (i, j), corner in zip(pairs, corners, strict=True):
-            hessian[i, j] = hessian[j, i] = corner - up[i] - up[j]
-        return values[0], (up - down) / (2 * spacing), -hessian / np.outer(spacing, spacing)
+        hessian[i, j] = hessian[j, i] = corners - up[i] - up[j]
+        return values[0], (up - down) / (2 * spacing), -hessian / (spacing[:, None] * spacing)
 
 
 def climb(

@@ -8,6 +8,7 @@ from stablenets.numerics.arguments import Floats
 from stablenets.stable.fitting.likelihood import Law, Problem
 from stablenets.stable.integral import LOG_PDF
 from stablenets.stable.interpolation import log_many
+from stablenets.stable.parameters import tan_half_pi
 
 BLURRED = 100  # values within the density's peak; then the likelihood has one maximum
 TRIED = 96  # locations in each round of the scan
@@ -17,7 +18,7 @@ WORTH_A_CLIMB = 3.0  # log-likelihood below the best of the scan
 
 def beta_of_share(alpha: float, right: float) -> float:
     """The β, kept off its bounds, that puts the share `right` to the right of the S1 location."""
-    beta = math.tan(math.pi * alpha * (right - 0.5)) / math.tan(math.pi * alpha / 2)
+    beta = math.tan(math.pi * alpha * (right - 0.5)) / float(tan_half_pi(alpha))
     return min(0.99, max(-0.99, beta))
 
 
@@ -26,7 +27,7 @@ def _scan(problem: Problem, law: Law, places: np.ndarray, right: Floats) -> Floa
     values, counts = problem.data.values, problem.data.counts
     beta, scale = law.beta, law.scale
     if problem.free[1]:  # at small α, β sets the odds of the signs and little else
-        tan_a = beta * math.tan(math.pi * law.alpha / 2)
+        tan_a = beta * float(tan_half_pi(law.alpha))
         beta, scale = 0.0, scale * (1 + tan_a**2) ** (0.5 / law.alpha)
     z = (values - values[places, None]) / scale
     totals = (log_many(LOG_PDF, z.ravel(), law.alpha, beta, True).reshape(z.shape) * counts).sum(1)

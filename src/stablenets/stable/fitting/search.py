@@ -14,6 +14,7 @@ MOST_HALVINGS = 7
 RULE_ERROR = 1e-4  # times √n; it moves the estimates by about 0.01 standard errors or less
 COLLAPSED = 1e-8  # a scale, relative to the spread of the data
 FEW_STRAYS = 10  # values beyond the S1 location; a law with no such side may be better
+HOPELESS = 3.0  # log-likelihood below the best
 SMALL_SAMPLE = 200  # its likelihood may have several maxima in α and β
 
 
@@ -89,6 +90,18 @@ def _other_side_of_two(problem: Problem, law: Law) -> list[Law]:
     return [law._replace(alpha=alpha, beta=0.9 * b if problem.free[1] else b) for b in uphill]
 
 
+def _gaussian_rival(problem: Problem, law: Law) -> list[Law]:
+    """A start at α = 2, unless the Gaussian is so unlikely that no maximum near it can win."""
+    data, start = problem.data, law._replace(alpha=2.0)
+    if data.hole or data.rounded.any() or not problem.free[2:].all():
+        return [start]
+    mean = float(np.average(data.values, weights=data.counts))
+    scale = math.sqrt(np.average((data.values - mean) ** 2, weights=data.counts) / 2)
+    gaussian = start._replace(loc=mean, scale=scale)
+    hopeful = scale < math.inf and _value(problem, gaussian) > _value(problem, law) - HOPELESS
+    return [gaussian] if hopeful else []
+
+
 def _other_starts(problem: Problem, law: Law, first_round: bool) -> list[Law]:
     data, free, starts = problem.data, problem.free, []
     if free[0] and law.alpha > 2 - 0.1 / data.counts.sum():
@@ -103,7 +116,7 @@ def _other_starts(problem: Problem, law: Law, first_round: bool) -> list[Law]:
         if law.alpha > 1.9:
             starts += [law._replace(alpha=1.4, beta=0.0 if free[1] else law.beta)]
         else:
-            starts += [law._replace(alpha=2.0)]
+            starts += _gaussian_rival(problem, law)
     return [_inside_support(problem, start) for start in starts]
 
 
