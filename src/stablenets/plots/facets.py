@@ -53,5 +53,5 @@ def drop_repeated_labels(panels: Sequence[Axes]) -> None:
 def add_note(axes: Axes, text: str, height: float = 0.5) -> None:
     """Say inside a panel why it lacks something."""
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    place = {"transform": axes.transAxes, "ha": "center", "va": "center", "in_layout": False}
-    axes.text(0.5, height, text, color=GREY, bbox=backing, **place)
+    note = axes.text(0.5, height, text, color=GREY, bbox=backing, transform=axes.transAxes)
+    note.set(ha="center", va="center", in_layout=False)

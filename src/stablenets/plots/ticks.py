@@ -32,7 +32,7 @@ class _SparseLogLocator(Locator):
     def __call__(self) -> list[float]:
         low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
         powers = range(math.floor(math.log10(low)), min(math.ceil(math.log10(high)), 307) + 1)
-        choices = [(np.arange(1, 10), 1), ((1, 2, 5), 1), ((1, 3), 1)]
+        choices = [(tuple(range(1, 10)), 1), ((1, 2, 5), 1), ((1, 3), 1)]
         for factors, stride in choices + [((1,), stride) for stride in range(1, 700)]:
             ticks = [f * 10.0**power for power in powers if power % stride == 0 for f in factors]
             ticks = [tick for tick in ticks if low <= tick <= high]

@@ -11,7 +11,6 @@ from typing import Any
 from stablenets.experiments.description import describe
 from stablenets.experiments.studies.budgets import (
     DIRECT_WIDTH,
-    PATH_POINTS,
     networks_at,
     networks_for_units,
 )
@@ -24,6 +23,7 @@ Config = Mapping[str, Any]
 Tables = Sequence[Iterable[Row]]
 
 MAX_PATH_VALUES = 50_000_000  # path_inputs × the width, or × the size of an input
+MAX_PATH_LAYERS = 60_000  # path_inputs × depth: the atoms of all layers then take 2 GB
 LEAST_MAP_ALPHA = 0.1
 
 _OTHERS = "Name the other studies as targets."
@@ -170,19 +170,21 @@ class DepthMap(Study):
 class Paths(Study):
     name, tables, keys = "paths", ("paths",), ("seed", "depths", "width", "path_inputs")
 
+    def heading(self, setting: Setting) -> str:
+        note = " At α < 2 the limit is sampled, so the sizes of its small steps are rough."
+        return super().heading(setting) + note * (setting.alpha < 2)
+
     def check(self, setting: Setting, config: Config) -> None:
         self._refuse_convolutions(setting)
         count, depth = config["path_inputs"], max(setting.depths(config["depths"]))
         widest = max(*setting.network(depth).widths(config["width"]), setting.inputs[0].size)
         if count > (most := min(MAX_PATH_VALUES // widest, MAX_INPUTS)):
             raise ValueError(f"path_inputs may be {most:,} at most with this width and inputs")
-        try:
-            check_method("qmc", count, setting.alpha, PATH_POINTS, depth)
-        except ValueError as error:
-            raise ValueError(f"path_inputs is too large for these depths: {error}") from None
+        if count * depth > MAX_PATH_LAYERS:
+            raise ValueError(f"path_inputs × the greatest depth may be {MAX_PATH_LAYERS:,} at most")
 
     def seconds(self, setting: Setting, config: Config) -> float:
-        return 1.5e-3 * config["path_inputs"] * max(setting.depths(config["depths"]))
+        return 6e-4 * config["path_inputs"] * max(setting.depths(config["depths"]))
 
     def measure(self, setting: Setting, config: Config) -> Tables:
         from stablenets.experiments.studies.paths import path_rows
@@ -212,7 +214,7 @@ class Channels(Study):
     def seconds(self, setting: Setting, config: Config) -> float:
         cnn = self._with_cnn(setting).network(1)
         products = sum(cnn.multiply_adds((8, 8), width) for width in config["study_channels"])
-        return 5 + _WEIGHT * products * config["study_cnns"]
+        return 1.5 + _WEIGHT * products * config["study_cnns"]
 
     def measure(self, setting: Setting, config: Config) -> Tables:
         from stablenets.experiments.studies.channels import channel_rows

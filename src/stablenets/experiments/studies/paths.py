@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stablenets.experiments.projections import ROUNDING
-from stablenets.experiments.studies.budgets import PATH_POINTS
+from stablenets.experiments.studies.budgets import path_method
 from stablenets.experiments.studies.setting import Rows, Setting
 from stablenets.networks.finite import FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
@@ -28,7 +28,8 @@ def path_rows(setting: Setting, depths: Sequence[int], width: int, count: int) -
     x = first + np.multiply.outer(positions, second - first)
     networks = FiniteNetworks(setting.network(max(depths)), x, width, setting.rng("paths"))
     finite, rng = networks.outputs(range(_DRAWS), depths), setting.rng("limit paths")
-    limits = limit_layers(setting.limiting_network(max(depths)), x, "qmc", PATH_POINTS, rng)
+    network = setting.limiting_network(max(depths))
+    limits = limit_layers(network, x, *path_method(setting.alpha), rng)
     for depth, of_network in zip(depths, finite[:, :, 0], strict=True):
         of_limit = limits[depth - 1].sample(_DRAWS, setting.rng("limit paths", depth))
         for source, paths in ("network", of_network), ("limit", of_limit):

@@ -137,6 +137,7 @@ class StableSeparations:
         places = np.interp(in_d / np.maximum(totals, 1e-300), self._parts, grid)
         below, totals = np.minimum(places.astype(int), grid[-2]), (weights * totals)
         upper = totals * (places - below)
-        return np.bincount(below, totals - upper, len(grid)) + np.bincount(
-            below + 1, upper, len(grid)
-        )
+        image = np.zeros(len(grid))
+        np.add.at(image, below, totals - upper)
+        np.add.at(image, below + 1, upper)
+        return image
