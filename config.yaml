@@ -55,11 +55,11 @@ new_data: null  # the path of a table of further rows to predict
 prediction_folds: 5  # of the cross-validation
 
 # The studies alone
-study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width and independence studies
+study_widths: [4, 8, 16, 32, 64, 128, 256, 512, 1024]  # n in the width, independence and weights studies
 study_networks: 20000  # networks per width there; fewer for the deep, wide ones
 study_points: [64, 256, 1024, 4096, 16384]  # M in the points study
 study_repeats: 12  # recursions per method and M there
-study_depth: 16  # layers in the depth study and its map
+study_depth: 16  # layers in the depth study
 map_alphas: [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2]  # rows of the map
 map_sigmas: [0.25, 0.5, 0.7, 1, 1.4, 2, 3, 4]  # σ_w: columns of the map
 path_inputs: 241  # inputs along each sample path

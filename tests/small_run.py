@@ -23,6 +23,8 @@ SMALL = {
     "map_alphas": [2],
     "map_sigmas": [0.5, 2],
     "path_inputs": 11,
+    "study_channels": [2, 4],
+    "study_cnns": 100,
 }
 COMMAND = [str(Path(sys.executable).with_name("stablenets"))]
 
