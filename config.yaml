@@ -30,7 +30,7 @@ spectral_points: 1000  # M, the points per layer of mc and qmc
 contour_levels: [0.25, 0.5, 0.75, 0.9]  # the probabilities that the contours enclose
 
 # Figures 2 and 3
-models:  # hub names, paths, or mappings with name, source and revision
+models:  # hub names, paths, patterns such as run/*.pt, or mappings with name, source and revision
   - name: VGG-16
     source: timm/vgg16.tv_in1k
     revision: b8d8aa2dd860af9233c8c67385a8097fd6c35d3f

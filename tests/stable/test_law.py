@@ -1,6 +1,6 @@
 import math
-from types import SimpleNamespace
 from pathlib import Path
+from types import SimpleNamespace
 
 import mpmath as mp
 import numpy as np

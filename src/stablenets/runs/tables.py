@@ -7,7 +7,7 @@ import pandas as pd
 
 from stablenets.runs.storage import StrPath, replacing
 
-TEXT_COLUMNS = ("model", "tensor")  # a tensor may be named "0.10" or "NA"
+TEXT_COLUMNS = ("model", "tensor", "checkpoint")  # a tensor may be named "0.10" or "NA"
 _FORMULA_START = re.compile(r"^(?=[=+\-@\t\r'])")
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from stablenets.runs.differences import differences
 from stablenets.runs.ledger import read_record
 from stablenets.runs.tables import read_table
@@ -55,9 +57,8 @@ def verify(
             one[~one["model"].isin(unchecked)] if "model" in one else one
             for one in (read_table(path), read_table(file))
         )
-        if not receipt and (newer := [column for column in found if column not in wanted]):
-            verdict.lines.append(f"not checked: {', '.join(newer)}, which release 0.1 lacked")
-            found = found.drop(columns=newer)
+        if not receipt:
+            found, wanted = _as_in_format_1(name, found, wanted, tolerances[name], verdict)
         compared += len(wanted)
         if faults := list(differences(found, wanted, tolerances[name])):
             more = [f"and {len(faults) - _MOST_LINES} more"] * (len(faults) > _MOST_LINES)
@@ -69,6 +70,22 @@ def verify(
         verdict.fail("Nothing could be compared.")
     verdict.lines.append("Verified." if verdict.passed else "Not verified.")
     return verdict
+
+
+def _as_in_format_1(
+    name: str, found: pd.DataFrame, wanted: pd.DataFrame, rules: Mapping[str, Any], verdict: Verdict
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables without what release 0.1 lacked, or defined otherwise."""
+    changes = rules.get("since_format_1", {})
+    columns = [one for one in found if one not in wanted or one in changes.get("columns", ())]
+    skipped = columns + [f"the rows with {changes['rows']}"] if "rows" in changes else columns
+    if skipped:
+        verdict.lines.append(f"not checked, as new since 0.1: {', '.join(skipped)} of {name}.csv")
+    found, wanted = (
+        one.query(f"not ({changes['rows']})") if "rows" in changes else one
+        for one in (found.drop(columns=columns), wanted.drop(columns=columns, errors="ignore"))
+    )
+    return found, wanted
 
 
 def _format_1_settings(record: Mapping[str, Any]) -> Settings:
