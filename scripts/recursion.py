@@ -1,4 +1,4 @@
-"""Compute the limit's spectral measures for one α: by the chosen method, or else the best."""
+"""Compute the limit's spectral measures for one α, by the chosen method."""
 
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.seeds import stream
@@ -11,9 +11,9 @@ def run(job: Job) -> None:
     params = job.params
     layers = limit_layers(
         architecture(params, params["alpha"]),
-        load_inputs(params["inputs"], params.get("pair")),
-        params.get("spectral_method"),
-        params.get("spectral_points"),
-        stream(params.get("seed", 0), "recursion", params["alpha"]),
+        load_inputs(params["inputs"]),
+        params["spectral_method"],
+        params["spectral_points"],
+        stream(params["seed"], "recursion", params["alpha"]),
     )
     write_measures(job.output["measures"], {depth: layers[depth - 1] for depth in params["depths"]})

@@ -1,7 +1,9 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from stablenets import Network, SpectralMeasure
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.comparison.agreement import agreement_rows
 
 X = [-0.5, 1]
@@ -25,3 +27,11 @@ def test_rounding_is_not_the_effect_of_the_width(depth, resolved):
 def test_heavy_tails_lose_a_small_difference_sooner(alpha, resolved):
     law = SpectralMeasure(alpha, [[1, 1], [1e-12, 0]])
     assert table(law.sample(5000, rng=0), law).loc["difference", "resolved"] == resolved
+
+
+@pytest.mark.slow
+def test_a_limit_that_the_default_refuses_is_still_compared():
+    net, x = Network(0.1, 3), np.array([[-0.5], [1]])
+    limit = accurate_limits(net, x, [3], np.random.default_rng(0))[3]
+    assert limit.method == "importance"
+    assert limit.exponent([1, 0]) == pytest.approx(net.limit(x[:1]).exponent([1]), rel=0.02)

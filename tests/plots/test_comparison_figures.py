@@ -111,4 +111,4 @@ def test_relu_names_its_method_and_its_distance_from_the_limit(tmp_path):
     assert legend(figure)[1:] == ["limit (exact)", "limit (Monte Carlo, M = 100)"]
     stated = [re.search(r"size ([\d,]+) × limit", axes.get_title()) for axes in figure.axes[:2]]
     assert float(stated[0][1].replace(",", "")) == pytest.approx(ratio, rel=0.08)
-    assert ratio > 50 and not stated[1]
+    assert ratio > 50 and "logarithmically" in figure.get_suptitle()

@@ -60,7 +60,6 @@ step(
 # The limit at the compared inputs by the most accurate method. Both samples are measured against it.
 step(
     "accurate_recursion",
-    script="recursion",
     output={"measures": f"{SAMPLES}/accurate_measures.npz"},
     params=LIMIT | {"depths": DEPTHS, "pair": COMPARED},
     cost=Cost(0.1 * DEPTHS[-1], keys="depths"),

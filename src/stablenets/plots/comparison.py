@@ -26,6 +26,7 @@ FIGURES = {
 }
 
 _OTHER_METHODS = {"kernel": "Gaussian kernel", "importance": "importance sampling"}
+_FAR = 2  # a title always states a ratio of sizes beyond this
 _FIRST, _SECOND = PROJECTIONS["first"].label, PROJECTIONS["second"].label
 _NETWORK: Style = {"color": RED, "linewidth": 0.9, "zorder": 2}
 _LIMIT: Style = {"color": BLUE, "linewidth": 0.8, "dashes": (3, 1.5), "zorder": 3}
@@ -94,8 +95,8 @@ class _Drawing:
             labels = {"mean": "mean output", "difference": PROJECTIONS["difference"].label}
         for name, (column, label) in zip("xy", labels.items(), strict=False):
             reach, unit = 1.15 * self.lines[column].abs().max(), self.panel[f"{column}_unit"]
-            if self.degenerate:  # do not magnify rounding
-                reach, unit = max(reach, 1e-9 * self.panel["window"]), np.inf
+            if np.isnan(unit):  # no source has a density, and rounding must not be magnified
+                reach, unit = max(reach, self.panel["window"]), np.inf
             self._axis(name, label, reach, unit)
 
     def _plot(self, across: str, up: str) -> None:
@@ -130,7 +131,7 @@ def _title(panel: pd.Series, view: str) -> str:
     title, ratio = f"α = {panel['alpha']:g}, depth {panel['depth']}", panel["size_ratio"]
     if view == "ridge":
         return f"{title}\nacross the ridge"
-    if panel["converges_slowly"] and ratio > 0:
+    if ratio > 0 and (panel["converges_slowly"] or not 1 / _FAR < ratio < _FAR):
         ratio = float(f"{ratio:.{3 if 0.8 < ratio < 1.25 else 2}g}")
         factor = f"{ratio:,.0f}" if 1e3 <= ratio < 1e5 else number_label(ratio)
         return f"{title}\nsize {factor} × limit"
@@ -174,8 +175,7 @@ def _heading(panels: pd.DataFrame, lines: pd.DataFrame, figure: Figure) -> str:
     if any(axes.get_xscale() == "asinh" or axes.get_yscale() == "asinh" for axes in figure.axes):
         sentences.append("An asinh axis is linear near 0 and logarithmic beyond.")
     if panels["converges_slowly"].any():
-        sentences.append(
-            "At α < 2 this activation keeps a network of any practical width far from its limit;"
-            " the titles give the network's median size of f(x) over the limit's."
-        )
+        sentences.append("At α < 2 this activation reaches its limit only logarithmically in n.")
+    if any("× limit" in axes.get_title() for axes in figure.axes):
+        sentences.append("A size is the network's median |f(x)| over the limit's.")
     return " ".join(sentences)

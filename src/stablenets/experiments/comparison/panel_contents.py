@@ -10,6 +10,7 @@ import pandas as pd
 from stablenets.experiments.comparison.contours import Outline, exact_outline, sample_outline
 from stablenets.experiments.comparison.warping import core_size
 from stablenets.experiments.description import describe
+from stablenets.experiments.projections import PROJECTIONS
 from stablenets.networks.architecture import Architecture, Width
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
@@ -17,6 +18,12 @@ from stablenets.stable.law import cdf, ppf
 
 _LEAST_ACCURATE_DRAWS = 20_000
 _THIN = 0.12  # a law this much narrower than it is long looks like a line
+# For one input and for two: each column of the lines, as weights of a point's two coordinates.
+_COLUMNS: dict[int, dict[str, tuple[float, float]]] = {
+    1: {"first": (1, 0), "density": (0, 1)},
+    2: {name: PROJECTIONS[name].weights for name in ("first", "second", "difference")}
+    | {"mean": (0.5, 0.5)},
+}
 
 
 @dataclass(frozen=True)
@@ -95,40 +102,47 @@ def _across_ridge(sample: Floats) -> Floats:
     return own if spread(own) < spread(diagonal) / 2 else diagonal
 
 
+def _framing(samples: Mapping[str, Floats], flat: list[str], outermost: float) -> dict[str, Any]:
+    """The ranges of the axes. `flat` names the sources that have no density."""
+    names = list(samples)[:2]  # Figure 1 itself draws only these
+    drawn, k = [samples[name] for name in names], samples["network"].shape[1]
+    framing: dict[str, Any] = {"window": _window(drawn, outermost)}
+    if k == 2:
+        larger = max(drawn, key=lambda sample: np.median(np.abs(sample)))
+        across = _across_ridge(larger)
+        thickness = np.quantile(np.abs(larger @ across), outermost)
+        framing |= {
+            "thin": thickness < _THIN * framing["window"] and not set(names) <= set(flat),
+            "across_first": across[0],
+            "across_second": across[1],
+            "across_window": 1.3 * _window([sample @ across for sample in drawn], outermost),
+        }
+    spread = [sample for name, sample in samples.items() if name not in flat]
+    for name in ("mean", "difference") if k == 2 else ("first",):
+        sizes = [core_size(sample @ _COLUMNS[2][name][:k]) for sample in spread]
+        framing[f"{name}_unit"] = min(sizes, default=np.nan)
+    return framing
+
+
 def _panel(
     outlines: Mapping[str, Outline],
     samples: Mapping[str, Floats],
     accurate: SpectralMeasure,
     outermost: float,
 ) -> Panel:
-    network, k = samples["network"], accurate.dimension
+    k, flat = accurate.dimension, [name for name, one in outlines.items() if one.density is None]
     scale = float(accurate.scale(np.eye(k)[0]))
-    limit_size = scale * ppf(0.75, accurate.alpha)
-    framing: dict[str, Any] = {
+    size = np.median(np.abs(samples["network"][:, 0])) / ppf(0.75, accurate.alpha)
+    framing = {
         "accurate_method": accurate.method,
         "inputs": k,
-        "degenerate": " ".join(name for name, one in outlines.items() if one.density is None),
-        "size_ratio": np.median(np.abs(network[:, 0])) / limit_size if scale else np.nan,
-        "window": _window(list(samples.values()), outermost),
+        "degenerate": " ".join(flat),
+        "size_ratio": size / scale if scale else np.nan,
+        **_framing(samples, flat, outermost),
     }
-    # For each column of the table of lines, the weights of a point's two coordinates.
-    columns: dict[str, Any] = {"first": (1, 0), "density": (0, 1)}
+    columns = dict(_COLUMNS[k])
     if k == 2:
-        across = _across_ridge(network)
-        offsets = [sample @ across for sample in samples.values()]
-        thickness = np.quantile(np.abs(offsets[0]), outermost)
-        framing |= {
-            "thin": thickness < _THIN * framing["window"] and not framing["degenerate"],
-            "across_first": across[0],
-            "across_second": across[1],
-            "across_window": 1.3 * _window(offsets, outermost),
-        }
-        columns = {"first": (1, 0), "second": (0, 1), "mean": (0.5, 0.5), "difference": (1, -1)}
-        columns["across"] = across
-    for name in ("mean", "difference") if k == 2 else ("first",):
-        sizes = [core_size(sample @ columns[name][:k]) for sample in samples.values()]
-        framing[f"{name}_unit"] = min(sizes)
-
+        columns["across"] = framing["across_first"], framing["across_second"]
     tables = []
     for source, outline in outlines.items():
         for line, (probability, points) in enumerate(outline.lines):

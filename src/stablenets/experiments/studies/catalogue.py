@@ -49,10 +49,12 @@ class Study(ABC):
     keys: tuple[str, ...]  # the config keys that it reads, besides those of the network
     alphas_key = "alphas"
     varied: tuple[str, ...] = ()  # the network's keys that it sets itself
+    limit_only = False  # it draws no finite network
 
     def heading(self, setting: Setting) -> str:
         """What its figures say about the network."""
-        return describe(setting.network(2), self.varied)
+        build = setting.limiting_network if self.limit_only else setting.network
+        return describe(build(2), self.varied)
 
     @abstractmethod
     def check(self, setting: Setting, config: Config) -> None:
@@ -110,6 +112,7 @@ class Width(Study):
 class Points(Study):
     name, tables = "points", ("points", "points_time")
     keys = ("seed", "depths", "study_points", "study_repeats")
+    limit_only = True
 
     def check(self, setting: Setting, config: Config) -> None:
         self._refuse_convolutions(setting)  # they have no accurate reference
@@ -133,6 +136,7 @@ class Points(Study):
 
 class Depth(Study):
     name, tables, keys = "depth", ("depth",), ("seed", "study_depth")
+    limit_only = True
 
     def check(self, setting: Setting, config: Config) -> None:
         self._refuse_layers(setting, "repeats one layer, and cannot take a list")
@@ -149,9 +153,7 @@ class Depth(Study):
 class DepthMap(Study):
     name, tables, keys = "depth_map", ("depth_map",), ("seed", "map_sigmas")
     alphas_key, varied = "map_alphas", ("sigma_w", "weights", "fan_in")
-
-    def heading(self, setting: Setting) -> str:
-        return describe(setting.limiting_network(2), self.varied)
+    limit_only = True
 
     def check(self, setting: Setting, config: Config) -> None:
         self._refuse_layers(setting, "repeats one layer, and cannot take a list")

@@ -7,11 +7,11 @@ UCI Machine Learning Repository), in the copy that comes with scikit-learn.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.projections import PROJECTIONS, STUDIED
 from stablenets.experiments.studies.convergence import UNRESOLVED, Yardstick, with_rates
 from stablenets.experiments.studies.setting import Rows, Setting
 from stablenets.networks.finite import FiniteNetworks
-from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.arguments import Floats
 
 _IMAGES = [3, 8]  # the first ten images are the digits 0 to 9
@@ -28,14 +28,15 @@ def channel_rows(setting: Setting, channels: Sequence[int], count: int) -> Rows:
     """The distance to the limit of the network in `setting`, at the two images."""
     setting = replace(setting, inputs=digit_images())
     network = setting.network(1)
-    limit = limit_layers(setting.limiting_network(1), setting.inputs, rng=setting.rng("cnn"))[-1]
+    limiting, depth = setting.limiting_network(1), network.depth
+    limit = accurate_limits(limiting, setting.inputs, [depth], setting.rng("cnn"))[depth]
     for projection in STUDIED:
         stick, rows = Yardstick.along(limit, PROJECTIONS[projection].direction()), []
         for width in sorted(channels):
             found = UNRESOLVED
             if stick:
                 networks = FiniteNetworks(network, setting.inputs, width, setting.rng("cnn", width))
-                found = stick.compare(networks.exponents(range(count), [network.depth], stick.t)[0])
+                found = stick.compare(networks.exponents(range(count), [depth], stick.t)[0])
             labels = {"alpha": setting.alpha, "projection": projection, "channels": width}
             rows.append(labels | {"networks": count} | found)
         yield from with_rates(rows, "distance", "channels")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.projections import PROJECTIONS, is_resolved
 from stablenets.experiments.studies.separation import StableSeparations, gaussian_separations
 from stablenets.experiments.studies.setting import Row, Rows, Setting
@@ -38,8 +39,9 @@ def _mass_beyond(measure: SpectralMeasure) -> list[float]:
 
 def layer_rows(setting: Setting, depth: int) -> Rows:
     """The scales of each layer, and its spectral measure in the columns `beyond_<angle>`."""
-    layers = limit_layers(setting.limiting_network(depth), setting.pair(), rng=setting.rng("depth"))
-    for layer, measure in enumerate(layers, 1):
+    network, layers = setting.limiting_network(depth), range(1, depth + 1)
+    limits = accurate_limits(network, setting.pair(), layers, setting.rng("depth"))
+    for layer, measure in limits.items():
         row = {"alpha": setting.alpha, "layer": layer, **_scales(measure)}
         # A Gaussian has many spectral measures, so none is reported at α = 2.
         shares = _mass_beyond(measure) if setting.alpha < 2 else [np.nan] * len(ANGLES)

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.projections import PROJECTIONS, STUDIED, is_resolved
 from stablenets.experiments.studies.setting import Row, Setting
 from stablenets.networks.limits.recursion import limit_layers
@@ -32,10 +33,10 @@ def point_tables(
         seconds = time.process_time() - start
         return np.array([layers[depth - 1].scale(directions) for depth in depths]), seconds
 
-    reference = limit_layers(network, x, rng=setting.rng("reference"))
+    reference = accurate_limits(network, x, depths, setting.rng("reference"))
     accurate = np.full((len(depths), len(directions)), np.nan)
     for (row, column), _ in np.ndenumerate(accurate):
-        limit, t = reference[depths[row] - 1], directions[column]
+        limit, t = reference[depths[row]], directions[column]
         if (scale := float(limit.scale(t))) and is_resolved(scale, limit.scale(np.eye(2)), t):
             accurate[row, column] = scale
 

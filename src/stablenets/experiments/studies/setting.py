@@ -39,7 +39,7 @@ class Setting:
 
     def limiting_network(self, depth: int, **changes: Any) -> Architecture:
         """The network whose limit is compared: without the log n, linear growth has none."""
-        return self.network(depth, **changes, log_scaling=True)
+        return self.network(depth, **changes | {"log_scaling": True})
 
     def rng(self, *labels: str | int) -> np.random.Generator:
         return stream(self.seed, "study", self.alpha, *labels)

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import gamma, kv
 
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.studies.budgets import networks_for_units
 from stablenets.experiments.studies.convergence import LIMIT_EXPONENTS, Yardstick, with_rates
 from stablenets.experiments.studies.setting import Rows, Setting
 from stablenets.networks.finite import FiniteNetworks
-from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.arguments import Floats
 from stablenets.sums.laws import LEAST_TILED_ALPHA, WEIGHT_LAWS
 from stablenets.sums.weight_tables import tail_matching_scale
@@ -70,10 +70,10 @@ def weight_law_rows(
     """The distance of f(x) to the limit, which is the same for each law that exists at this α."""
     x, sizes = setting.pair()[:1], LIMIT_EXPONENTS[::2]
     network = setting.limiting_network(max(depths), weights="stable")
-    limits = limit_layers(network, x, rng=setting.rng("limit"))
+    limits = accurate_limits(network, x, depths, setting.rng("limit"))
     laws = WEIGHT_LAWS if LEAST_TILED_ALPHA <= setting.alpha < 2 else ["stable"]
     for depth, law in product(sorted(depths), laws):
-        stick, rows = Yardstick.along(limits[depth - 1], np.ones(1)), []
+        stick, rows = Yardstick.along(limits[depth], np.ones(1)), []
         assert stick  # one output is always resolved
         for width in sorted(widths):
             rng, drawn = setting.rng("weights", law, depth, width), networks_for_units(width, count)

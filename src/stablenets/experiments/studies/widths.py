@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stablenets.experiments.accurate_limit import accurate_limits
 from stablenets.experiments.projections import PROJECTIONS, STUDIED
 from stablenets.experiments.studies.budgets import DIRECT_WIDTH, networks_at
 from stablenets.experiments.studies.convergence import UNRESOLVED, Yardstick, with_rates
 from stablenets.experiments.studies.setting import Row, Setting
 from stablenets.networks.finite import FiniteNetworks
-from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.arguments import Floats
 
 _NO_DEPENDENCE = dict.fromkeys(
@@ -44,16 +44,16 @@ def width_tables(
     """The rows of study_width and of study_independence, which come from the same networks."""
     depths, distances, dependences = setting.depths(depths), [], []
     own = getattr(setting.network(1).activation, "name", "as in the layers")
-    cases: list[tuple[str, str, dict[str, str]]] = [(own, name, {}) for name in STUDIED]
+    cases: list[tuple[str, str, Row]] = [(own, name, {}) for name in STUDIED]
     if own != "relu" and not setting.has_layers:
-        cases.append(("relu", "first", {"activation": "relu"}))
+        cases.append(("relu", "first", {"activation": "relu", "log_scaling": True}))
     for activation, projection, changes in cases:
         k = PROJECTIONS[projection].inputs
         x, rng = setting.pair()[:k], setting.rng("limit")
-        limits = limit_layers(setting.limiting_network(max(depths), **changes), x, rng=rng)
+        limits = accurate_limits(setting.limiting_network(max(depths), **changes), x, depths, rng)
         for depth in sorted(depths):
             labels: Row = {"activation": activation, "projection": projection, "depth": depth}
-            stick = Yardstick.along(limits[depth - 1], PROJECTIONS[projection].direction(k))
+            stick = Yardstick.along(limits[depth], PROJECTIONS[projection].direction(k))
             costly = setting.has_layers or (depth > 2 and k > 1)
             distance_rows, dependence_rows = [], []
             for width in sorted(widths):
