@@ -78,7 +78,7 @@ def _as_in_format_1(
     """Both tables without what release 0.1 lacked, or defined otherwise."""
     changes = rules.get("since_format_1", {})
     columns = [one for one in found if one not in wanted or one in changes.get("columns", ())]
-    skipped = columns + [f"the rows with {changes['rows']}"] if "rows" in changes else columns
+    skipped = [*columns, f"the rows with {changes['rows']}"] if "rows" in changes else columns
     if skipped:
         verdict.lines.append(f"not checked, as new since 0.1: {', '.join(skipped)} of {name}.csv")
     found, wanted = (
