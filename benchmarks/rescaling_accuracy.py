@@ -48,7 +48,7 @@ def control_rows(sources, rng):
     for source in sources:
         [read] = locate(source, None).readers.values()
         tensors = {tensor.name: tensor for tensor in effective_weights(read().tensors)}
-        fits = fit_model(source).query("kind == 'weight' and alpha_rescaled > 0")
+        fits = fit_model(source).query("kind == 'weight' and sound_rescaled")
         shuffled = pd.concat(
             fit_model(rng.permutation(values.ravel()).reshape(values.shape))
             for values in (tensors[name].whole() for name in fits["tensor"])
@@ -58,6 +58,7 @@ def control_rows(sources, rng):
             gain = table["alpha_rescaled"] - table["alpha"]
             row[f"{label}: mean gain in α"] = f"{gain.mean():+.3f}"
             row[f"{label}: largest"] = f"{gain.abs().max():.3f}"
+            row[f"{label}: compatible"] = str((table["verdict_rescaled"] == "compatible").sum())
         yield row
 
 

@@ -16,6 +16,7 @@ from stablenets.checkpoints.records import obtain, require_models
 
 CONTENT = bytes(range(256)) * 40
 DIGEST = hashlib.sha256(CONTENT).hexdigest()
+OLD_CLIENT = huggingface_hub.__version__.startswith("0.")
 LATEST = Model("Tiny", "lab/tiny")
 PINNED = Model("Tiny", "lab/tiny", COMMIT)
 
@@ -62,19 +63,27 @@ def test_a_pinned_revision_in_the_cache_makes_no_request(server):
 
 
 def test_offline_mode_uses_the_cache_or_says_so(server, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    def set_offline(offline):
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", offline)
+        if OLD_CLIENT:  # it reads the setting when it makes a session
+            huggingface_hub.utils.reset_sessions()
+
+    set_offline(True)
     assert "HF_HUB_OFFLINE" in obtain(LATEST)[0]["missing"]
     assert not hub.within_reach(LATEST)
     assert server.requests == 0
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    set_offline(False)
     online = obtain(LATEST)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    set_offline(True)
     assert obtain(LATEST) == online
+    set_offline(False)
 
 
 @pytest.mark.parametrize("fault", [cut, lambda body: body[::-1]])
 def test_a_cut_or_garbled_download_is_fetched_again(server, fault):
     server.faults = [fault]
+    if OLD_CLIENT and fault is cut:  # it leaves that to the next run
+        assert obtain(LATEST)[0]["missing"]
     assert obtain(LATEST)[1][0].read_bytes() == CONTENT
 
 

@@ -73,6 +73,14 @@ def test_the_scales_of_dead_channels_do_not_take_over_either():
     assert (row["dead"], row["alpha"]) == (80, stable.fit(scales[80:]).alpha)
 
 
+@pytest.mark.parametrize(("name", "shape"), [("fc.bias", 2000), ("fc.weight", (1000, 2))])
+@pytest.mark.parametrize("alpha", [0.15, 0.3, 0.4])
+def test_the_small_values_of_a_very_heavy_law_are_not_dead(alpha, name, shape):
+    values = stable.rvs(alpha, size=shape, rng=0)
+    row = row_of(values, name)
+    assert (row["dead"], row["alpha"]) == (0, stable.fit(values).alpha)
+
+
 def test_a_few_small_filters_stay_in_the_pooled_fit_as_in_the_paper():
     matrix = stable.rvs(1.8, size=(100, 100), rng=0)
     matrix[:5] *= 1e-6

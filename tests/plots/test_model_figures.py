@@ -131,7 +131,7 @@ def test_figure3_shows_what_each_title_names(fits, step):
     assert uniform.lines[0].get_xdata().max() < 1.1 < 20 < stable.lines[0].get_xdata().max()
     stable, uniform = draw_cdf_values(table, bins).axes[::step]
     assert [axes.title.get_color() for axes in (stable, uniform)] == ["black", RED]
-    tops = [axes.collections[1].get_paths()[0].vertices[:, 1].max() for axes in (stable, uniform)]
+    tops = [max(axes.lines[1].get_ydata()) for axes in (stable, uniform)]
     assert tops[0] < 1.5 < tops[1]
 
 

@@ -20,6 +20,7 @@ from stablenets.numerics.compiling import compiled
 
 DEAD = 1e-3  # a line is dead below this share of the size of a typical living one
 VANISHED = 1e-9  # and below this it is no more than a zero
+BORDER = 30.0  # within this factor of DEAD, a line is neither clearly dead nor clearly alive
 MOST_DEAD = 0.15  # a greater share of dead values would take over the pooled fit
 LONGEST_SIDE = 1 << 22  # this bounds the memory
 HELD_VALUES = 1 << 21  # a matrix up to this size is read once
@@ -82,6 +83,12 @@ def _relative(logs: Floats) -> Floats:
         return np.zeros(len(logs))
     living = present[present > np.quantile(present, 0.98, method="lower") + math.log2(DEAD)]
     return np.exp2(np.minimum(logs - np.median(living), 1000))
+
+
+def _stand_out(sizes: Floats) -> bool:
+    """Whether living lines form a group of their own. At a small α, short lines have any size."""
+    living = sizes > BORDER * DEAD
+    return bool(2 * np.sum(~living & (sizes > DEAD / BORDER)) < living.sum())
 
 
 def _sides(tensor: Tensor) -> tuple[int, bool]:
@@ -171,6 +178,8 @@ class Lines:
             rows, columns = ((sizes > limit) | (sizes == 0) for sizes in (self.rows, self.columns))
             return rows, columns
 
+        if not (_stand_out(self.rows) and _stand_out(self.columns)):
+            return above(-1)
         present = np.count_nonzero(self.rows) * np.count_nonzero(self.columns)
         crowded = math.prod(self.living_sides()) < (1 - MOST_DEAD) * present
         return above(DEAD if crowded else VANISHED)

@@ -164,6 +164,10 @@ def _draw_steps(axes: Axes, fits: pd.DataFrame, column: str) -> None:
     sns.lineplot(
         lines, hue="layer", palette=_DEPTH_COLOURS, estimator=None, linewidth=0.7, **common
     )
+    doubtful = lines[~fits[column.replace("alpha", "sound")]]
+    sns.scatterplot(
+        doubtful, color="white", edgecolor=GREY, linewidth=0.7, s=10, zorder=3, **common
+    )
     medians = fits.groupby("step")[column].median()
     middle = pd.DataFrame({"step": medians.index, "place": alpha_place(medians)})
     sns.lineplot(middle, color="black", marker="o", markeredgewidth=0, linewidth=1.4, **common)
@@ -190,5 +194,6 @@ def draw_alpha_by_step(table: pd.DataFrame) -> Figure:
     colours = sns.color_palette(_DEPTH_COLOURS, as_cmap=True)([0.0, 1.0])
     keys = [Line2D([], [], color=colour) for colour in colours]
     keys.append(Line2D([], [], color="black", marker="o", linewidth=1.4))
-    add_legend(figure, keys, ["first layer", "last layer", "median of the layers"])
+    labels = ["first layer", "last layer", "median of the layers", _DOUBTFUL]
+    add_legend(figure, [*keys, _marker(GREY, "o", "white")], labels)
     return figure

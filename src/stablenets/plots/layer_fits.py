@@ -32,7 +32,14 @@ def _draw_cdf_values(axes: Axes, fit: pd.Series, bins: pd.DataFrame) -> None:
     for law in ("gaussian", "stable"):
         label, colour = _LAWS[law]
         sns.histplot(
-            weights=bins[law], element="step", color=colour, alpha=0.15, label=label, **place
+            weights=bins[law],
+            element="step",
+            color=colour,
+            fill=False,
+            linewidth=1.2,
+            zorder=3,
+            label=label,
+            **place,
         )
     axes.axhline(1, color="black", linewidth=0.6, label="perfect fit")
     noise = bins["noise"].iloc[0]
