@@ -48,7 +48,7 @@ def _read_safetensors(path: Path) -> Checkpoint:
         data_start = file.tell()
     metadata = header.pop("__metadata__", None) or {}
     tensors = []
-    for name, entry in sorted(header.items()):
+    for name, entry in header.items():
         code, shape = entry["dtype"], tuple(entry["shape"])
         family = code.rstrip("0123456789")
         dtype = _SAFETENSORS_TYPES.get(family, family.lower()) + code.removeprefix(family)
