@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from stablenets.layers.layer import Indices
 from stablenets.networks.limits.importance.checked import Joint, checked_joint
-from stablenets.networks.limits.subsets import INTERPOLATION_ERROR, Subsets
+from stablenets.networks.limits.subsets import BULK_ERROR, Subsets
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import map_in_threads
 from stablenets.spectral.measure import Projection, RelativeError, SpectralMeasure
@@ -81,19 +81,18 @@ class LazyLimit(SpectralMeasure, ABC):
             [used.argmax(axis=1), used.shape[1] - 1 - used[:, ::-1].argmax(axis=1)]
         )
         distinct, owners = np.unique(ends, axis=0, return_inverse=True)
+        owners = owners.ravel()
         answers, left = np.empty(len(t)), np.ones(len(t), bool)
-        if len(distinct) > FEW and self._subsets.by_quadrature:
+        if len(distinct) > FEW and self._positions == 1:
             first, second = np.take_along_axis(t[..., 0], ends, axis=1).T
             ratios = np.where(ends[:, 0] == ends[:, 1], 0, second / first)
             kinds, counts = np.unique(ratios, return_counts=True)
             for ratio in kinds[counts > FEW].tolist():
                 alike, direction = ratios == ratio, (1.0, ratio) if ratio else (1.0,)
                 rows, places = np.unique(ends[alike, : len(direction)], axis=0, return_inverse=True)
-                logs = self._subsets.log_scales(rows, direction, self._depth)[
-                    places, self._depth - 1
-                ]
+                logs = self._subsets.log_scales(rows, direction, self._depth)[places.ravel()]
                 logs += np.log(np.abs(first[alike]))
-                answers[alike] = INTERPOLATION_ERROR * np.exp(logs) if errors else logs
+                answers[alike] = BULK_ERROR * np.exp(logs) if errors else logs
                 left[alike] = False
 
         def answer(owner: int) -> None:
@@ -147,15 +146,8 @@ class ImportanceLimit(LazyLimit):
         return self._joint_measure.atoms, self._joint_measure.masses
 
     def _answers(self, t: Floats, errors: bool) -> Floats:
-        used = t.any(axis=2)
-        counts = used.sum(axis=1)
+        counts = t.any(axis=2).sum(axis=1)
         alone = (counts > 0) & (counts <= 2)
-        # Without quadrature, one joint limit is quicker than many sampled pairs.
-        many = not self._subsets.by_quadrature and (
-            len(np.unique(used[alone], axis=0)) > max(FEW, t.shape[1] // 2)
-        )
-        if many and isinstance(self._joint, Joint) and self._joint.error <= INTERPOLATION_ERROR:
-            alone[:] = False
         answers = np.full(len(t), 0.0 if errors else -np.inf)
         if alone.any():
             answers[alone] = self._from_subsets(t[alone], errors)

@@ -10,7 +10,7 @@ import numpy as np
 from stablenets.layers.layer import Indices, limit_through
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.atoms import AtomLaw, Average
-from stablenets.networks.limits.importance.jumps import Effort
+from stablenets.networks.limits.importance.average import Effort
 from stablenets.networks.limits.importance.run import Sampler
 from stablenets.networks.limits.steps import EqualMasses, Quadrature
 from stablenets.numerics.arguments import Floats

@@ -1,9 +1,10 @@
 """The limit at one or two of many inputs. It does not depend on the others."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -13,26 +14,25 @@ from stablenets.networks.limits.atoms import AtomLaw
 from stablenets.networks.limits.importance.run import Sampler
 from stablenets.networks.limits.methods import has_quadrature
 from stablenets.networks.limits.runs import Runs
+from stablenets.networks.limits.scattered import FarthestFirst, interpolate
 from stablenets.networks.limits.steps import Quadrature
 from stablenets.numerics.arguments import Floats
-from stablenets.numerics.threads import map_in_threads, one_blas_thread
+from stablenets.numerics.threads import map_in_threads
 from stablenets.spectral.measure import RelativeError, SpectralMeasure, resolution
 from stablenets.spectral.scales import log_scales
 
-INTERPOLATION_ERROR = 0.02  # the most that is accepted, on the subsets farthest from those known
-_FIRST_KNOWN = 12
-_MOST_KNOWN = 2_000
-_BULK_FINENESS = 0.6
+BULK_ERROR = 0.02  # of a scale that is asked for among many
+_MOST_BULK_STANDARD_ERROR = 0.014
+_TRIALS = 10
+_MOST_KNOWN = 160
+_GROUP_INPUTS, _GROUP_PAIRS, _GROUP_VALUES = 256, 600, 2048
+_BULK_FINENESS = 0.6  # within 1%, unless α is small or the network is deep
 _CACHED_LAYERS = 1_000
 _AIMED_ERROR = 0.012  # the standard error of a sampled subset
 _MOST_ERROR = 0.03
 _MOST_GROWTH = 16
 
 Rows = tuple[int, ...]
-
-
-class TooManySubsets(Exception):
-    """More subsets would have to be computed than the caller allows."""
 
 
 @dataclass
@@ -61,39 +61,70 @@ class Subsets:
             _check_error(measure.error.part, depth)
         return measure
 
-    def log_scales(
-        self, rows: Indices, t: tuple[float, ...], depth: int, most: int | None = None
-    ) -> Floats:
-        """The log scale along t at each subset of `rows`, as subsets × depths.
-
-        Among many subsets, a few are computed and the rest interpolated, once the interpolation has
-        predicted the next few at `depth`. It never computes more than `most`.
-        """
-        logs = np.empty((len(rows), self.net.depth))
-        known = np.zeros(len(rows), bool)
-
-        def compute(which: Indices) -> None:
-            if most is not None and known.sum() + len(which) > most:
-                raise TooManySubsets
-            subsets = [tuple(subset) for subset in rows[which].tolist()]
-            logs[which] = np.reshape(
-                map_in_threads(partial(self._along, t), subsets), (-1, logs.shape[1])
-            )
-            known[which] = True
-
-        if len(rows) > 2 * _FIRST_KNOWN and self._has_quadrature(len(t)):
-            features = self._features(rows, np.array(t))
-            spread = _Spread(features)
-            compute(spread.farthest(_FIRST_KNOWN))
-            while not known.all() and known.sum() < _MOST_KNOWN:
-                trial = spread.farthest(max(known.sum() // 4, 6))
-                guess = _interpolated(features[known], logs[known, depth - 1], features[trial])
-                compute(trial)
-                if (np.abs(guess - logs[trial, depth - 1]) <= INTERPOLATION_ERROR).all():
-                    logs[~known] = _interpolated(features[known], logs[known], features[~known])
-                    return logs
-        compute(np.flatnonzero(~known))
+    def log_scales(self, rows: Indices, t: tuple[float, ...], depth: int) -> Floats:
+        """The log scale along t at each of many subsets, by the quickest way that is accurate."""
+        if (interpolated := self.interpolated(rows, t, depth)) is not None:
+            return interpolated[:, depth - 1]
+        logs = np.full(len(rows), np.nan)
+        if t in ((1,), (1, -1)):
+            for group in self._groups(rows):
+                logs[group] = self._sampled_together(rows[group], depth)
+                if np.isnan(logs[group]).mean() > 0.8:  # the others will fare no better
+                    break
+        left = np.isnan(logs)
+        logs[left] = self.computed(rows[left], t)[:, depth - 1]
         return logs
+
+    def computed(self, rows: Indices, t: tuple[float, ...]) -> Floats:
+        """The log scale along t at each subset of `rows`, as subsets × depths."""
+        logs = map_in_threads(partial(self._along, t), [tuple(subset) for subset in rows.tolist()])
+        return np.reshape(logs, (-1, self.net.depth))
+
+    def interpolated(self, rows: Indices, t: tuple[float, ...], depth: int) -> Floats | None:
+        """The same from a few of the subsets, if those predict others well at `depth`.
+
+        The scale is interpolated between features of the first layer. It is tried on the subsets
+        that lie farthest from those known.
+        """
+        if len(rows) <= 3 * _TRIALS or not self._has_quadrature(len(t)):
+            return None
+        features = self._features(rows, np.array(t))
+        spread = FarthestFirst(features)
+        known = spread.take(_TRIALS)
+        logs = self.computed(rows[known], t)
+        while True:
+            trial = spread.take(max(len(known) // 4, _TRIALS))
+            guess = interpolate(features[known], logs[:, depth - 1], features[trial])
+            known, logs = np.append(known, trial), np.vstack([logs, self.computed(rows[trial], t)])
+            miss = np.abs(guess - logs[len(logs) - len(trial) :, depth - 1]).max(initial=0)
+            if miss <= BULK_ERROR:
+                return interpolate(features[known], logs, features)
+            # Errors fall at best with the square of the number known.
+            if miss * (len(known) / min(_MOST_KNOWN, len(rows))) ** 2 > BULK_ERROR:
+                return None
+
+    def _groups(self, rows: Indices) -> Iterator[Indices]:
+        """The subsets in groups that each involve few inputs."""
+        positions = math.prod(self.net.layout(self.inputs.shape[1:])[1:])
+        side = max(min(_GROUP_INPUTS, _GROUP_VALUES // positions) // 2, 1)
+        order = np.lexsort((rows // min(side, 24)).T[::-1])
+        start, used = 0, set[int]()
+        for at, subset in enumerate(rows[order].tolist()):
+            used.update(subset)
+            if len(used) >= 2 * side or at - start >= _GROUP_PAIRS or at == len(rows) - 1:
+                yield order[start : at + 1]
+                start, used = at + 1, set()
+
+    def _sampled_together(self, rows: Indices, depth: int) -> Floats:
+        """Log scales of outputs or differences from one run, and NaN where it is too noisy."""
+        used, places = np.unique(rows, return_inverse=True)
+        places, k = places.reshape(rows.shape), len(used)
+        pairs = places if rows.shape[1] == 2 else np.empty((0, 2), np.intp)
+        sampler = Sampler.of(self.net, self.inputs[used], self.seed, pairs)
+        law, errors = _accurate_run(sampler, depth, partial(np.quantile, q=0.9), growth=1)[-1]
+        logs = sampler.probes.log_exponents(law.atoms, law.masses)[: len(errors)] / law.alpha
+        logs[errors > _MOST_BULK_STANDARD_ERROR] = np.nan
+        return logs[k:] if len(pairs) else logs[places[:, 0]]
 
     def _has_quadrature(self, k: int) -> bool:
         return has_quadrature(k, self.net.alpha, self.net.layout(self.inputs.shape[1:])[1:])
@@ -102,10 +133,9 @@ class Subsets:
         inputs = self.inputs[list(rows)]
         if self._has_quadrature(len(rows)):
             return Runs(self.net, inputs, np.arange(len(rows)), "quadrature", 0, ()).layers()
-        sampler = Sampler.of(self.net, inputs, self.seed)
-        passed = list(sampler.laws(sampler.effort(0.25)))
-        if (excess := passed[-1][1].max() / _AIMED_ERROR) > 1:
-            passed = list(sampler.laws(sampler.effort(min(excess**2 / 4, _MOST_GROWTH)), attempt=1))
+        passed = _accurate_run(
+            Sampler.of(self.net, inputs, self.seed), self.net.depth, np.max, 0.25
+        )
         layers = [law.stable() for law, _ in passed]
         for measure, (law, errors) in zip(layers, passed, strict=True):
             measure.method = "importance"
@@ -119,7 +149,9 @@ class Subsets:
             if rows in self._measures or not self._has_quadrature(len(rows)):
                 layers = list(self._measures.get(rows) or self._layers(rows))
             else:
-                average = Quadrature(_BULK_FINENESS if alpha >= 0.5 else 1.0)
+                average = Quadrature(
+                    _BULK_FINENESS if alpha >= 0.5 and len(self.net.layers) < 24 else 1
+                )
                 law, layers = (
                     AtomLaw.of_inputs(alpha, self.net.arranged(self.inputs[list(rows)]), average),
                     [],
@@ -177,35 +209,12 @@ def _check_error(error: float, depth: int) -> None:
         )
 
 
-class _Spread:
-    """Points in an order in which each is the farthest from all before it."""
-
-    def __init__(self, points: Floats) -> None:
-        self._points = points
-        self._distances = 1e9 + np.linalg.norm(points - points.mean(axis=0), axis=1)
-
-    def farthest(self, count: int) -> Indices:
-        """The next `count`, or fewer if the others coincide with points already taken."""
-        chosen = []
-        while len(chosen) < count and self._distances.max() > 1e-6:
-            chosen.append(self._distances.argmax())
-            gaps = np.linalg.norm(self._points - self._points[chosen[-1]], axis=1)
-            np.minimum(self._distances, gaps, out=self._distances)
-        return np.array(chosen, np.intp)
-
-
-def _interpolated(points: Floats, values: Floats, wanted: Floats) -> Floats:
-    """Cubic radial interpolation with a linear trend. The points may lie in a plane or a line."""
-    from scipy.spatial.distance import cdist
-
-    def basis(at: Floats) -> Floats:
-        return np.column_stack([cdist(at, points) ** 3, np.ones(len(at)), at - points.mean(axis=0)])
-
-    with one_blas_thread():
-        top = basis(points)
-        trend = top[:, len(points) :].T
-        system = np.vstack([top, np.hstack([trend, np.zeros((len(trend), len(trend)))])])
-        padded = np.concatenate([values, np.zeros((len(trend), *values.shape[1:]))])
-        coefficients = np.linalg.lstsq(system, padded, rcond=1e-12)[0]
-        parts = np.array_split(wanted, 1 + len(wanted) // 4096)
-        return np.concatenate([basis(part) @ coefficients for part in parts])
+def _accurate_run(
+    sampler: Sampler, depth: int, summary: Callable[[Floats], float], growth: float
+) -> list[tuple[AtomLaw, Floats]]:
+    """The laws to `depth` with their errors, run again with more work if those are too large."""
+    passed = list(islice(sampler.laws(sampler.effort(growth)), depth))
+    if (excess := summary(passed[-1][1]) / _AIMED_ERROR) > 1:
+        effort = sampler.effort(min(1.2 * growth * excess**2, _MOST_GROWTH))
+        passed = list(islice(sampler.laws(effort, attempt=1), depth))
+    return passed

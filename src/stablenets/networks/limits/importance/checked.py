@@ -1,25 +1,32 @@
 """A joint limit that is checked against the limits of single pairs, or else refused."""
 
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
+from scipy.special import erfc
 
 from stablenets.layers.layer import Indices
 from stablenets.networks.limits.atoms import AtomLaw
 from stablenets.networks.limits.importance.probes import Probes
 from stablenets.networks.limits.importance.run import Sampler
-from stablenets.networks.limits.subsets import Subsets, TooManySubsets
+from stablenets.networks.limits.subsets import Subsets
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import resolution
 
-# Every output and difference should be within 10%. These leave room for those not measured.
-_MOST_MEASURED = 0.07
-_MOST_STANDARD_ERROR = 0.03
-_AIMED_STANDARD_ERROR = 0.022
-_MOST_GROWTH = (4, 4, 16)  # of the work, in each attempt after the first
+_PROMISE = 0.1  # every output and difference is within this of its true scale
+_MOST_MEASURED = 0.07  # which leaves room for the pairs that are not measured
+_MOST_MISSES = 0.1  # expected from the standard errors, over all pairs
+_LAST_STANDARD_ERROR = 0.04  # that will do when no more work is sensible; they err on the high side
+_HARD = 0.02  # the standard error above which a probe's mass is worth adjusting
+_GROWTHS = (2, 3, 4, 6, 8, 12, 16)
+_FEW_TARGETS = 16
 _CHECKS = 3  # pairs of each kind
-_MOST_REFERENCE_LAYERS = 2_000  # about two minutes
+_MOST_REFERENCE_LAYERS = 600  # about half a minute
+
+
+class TooManySubsets(Exception):
+    """The true scales along the hard probes would take too long."""
 
 
 @dataclass(frozen=True)
@@ -29,41 +36,50 @@ class Joint:
 
 
 def checked_joint(subsets: Subsets, depth: int) -> Joint:
-    """Spend more points, and then adjust the masses to the hard pairs, until the check passes."""
+    """Spend more points, or adjust the masses to the true scales, until the check passes."""
     sampler = Sampler.of(subsets.net, subsets.inputs, subsets.seed)
-    probes, growth, targets = sampler.probes, 1.0, None
-    failed = np.zeros(probes.k + len(probes.pairs), bool)
-    for attempt, most_growth in enumerate((*_MOST_GROWTH, 0)):
+    probes, growth, targets, adjustable = sampler.probes, 1, None, True
+    aimed = np.zeros(probes.k + len(probes.pairs), bool)
+    for attempt in count():
         effort = sampler.effort(growth)
         law, errors = next(islice(sampler.laws(effort, targets, attempt), depth - 1, None))
-        if targets is not None or errors.max() <= _MOST_STANDARD_ERROR:
+        last = attempt == 3 or effort == sampler.effort(_GROWTHS[-1])
+        settled = targets is not None or _expected_misses(probes, errors) <= _MOST_MISSES
+        hard = errors > _HARD
+        if settled or last:
             measured, rows = _measured(subsets, depth, probes, law, errors, targets)
-            if measured <= _MOST_MEASURED:
-                return Joint(law, max(measured, min(errors.max(), _MOST_STANDARD_ERROR)))
-            failed |= (_rows_of(probes) == rows).all(axis=1)
-        if not most_growth:
-            break
-        needed = growth * max((errors.max() / _AIMED_STANDARD_ERROR) ** 2, 2)
-        growth = min(needed, most_growth)
-        reached = errors * np.sqrt(effort.points / sampler.effort(growth).points)
-        if attempt or reached.max() > 0.9 * _MOST_STANDARD_ERROR:
-            hard = reached > _AIMED_STANDARD_ERROR
-            if targets is None:  # the neighbours nearly fix the other pairs
-                hard[probes.k + probes.neighbours :] = False
-            try:
-                targets = _targets(subsets, depth, probes, hard | failed)
-            except TooManySubsets:
-                measured, rows = _measured(subsets, depth, probes, law, errors, targets)
+            if measured <= _MOST_MEASURED and (settled or errors.max() <= _LAST_STANDARD_ERROR):
+                return Joint(law, max(measured, min(errors.max(), _LAST_STANDARD_ERROR)))
+            if last:
                 break
+            aimed |= (_rows_of(probes) == rows).all(axis=1)
+        if targets is None:  # the neighbours nearly fix the other pairs
+            hard[probes.k + probes.neighbours :] = False
+        aimed |= hard
+        enough = (g for g in _GROWTHS if _expected_misses(probes, errors / g**0.5) <= _MOST_MISSES)
+        more = 4 if settled else next(enough, _GROWTHS[-1])
+        if adjustable and (more > 3 or aimed.sum() <= _FEW_TARGETS):
+            try:
+                first_time, targets = targets is None, _targets(subsets, depth, probes, aimed)
+                more = (1 if probes.complete else 2) if first_time else 4
+            except TooManySubsets:
+                adjustable = False
+        growth = min(growth * more, _GROWTHS[-1])
     first, second = rows.tolist()
     along = f"output {first}" if first == second else f"outputs {first} − {second}"
     raise ValueError(
         f"the joint limit of these {probes.k:,} distinct inputs at depth {depth} cannot be had "
-        f"within 10%: with {effort.points:,} points its scale along {along} is off by "
+        f"within {_PROMISE:.0%}: with {effort.points:,} points its scale along {along} is off by "
         f"{measured:.0%}, and its standard error is up to {errors.max():.0%}. Questions about one "
         "or two inputs are still answered. For joint draws, use fewer or less close inputs, or "
         "accept the error with method='importance' and a number of points"
     )
+
+
+def _expected_misses(probes: Probes, errors: Floats) -> float:
+    """Where the probes are only the nearest pairs, each stands for several nearly as hard."""
+    chances = erfc(_PROMISE / np.sqrt(2) / (errors + 1e-9))
+    return float(chances.sum()) * (1 if probes.complete else 3)
 
 
 def _rows_of(probes: Probes) -> Indices:
@@ -73,16 +89,25 @@ def _rows_of(probes: Probes) -> Indices:
 
 def _targets(subsets: Subsets, depth: int, probes: Probes, chosen: np.ndarray) -> Floats:
     targets = np.full((subsets.net.depth, len(chosen)), np.nan)
-    most = _MOST_REFERENCE_LAYERS // subsets.net.depth // (1 if subsets.by_quadrature else 10)
-    targets[:, chosen] = _references(subsets, depth, _rows_of(probes)[chosen], max(most, 16)).T
+    most = _MOST_REFERENCE_LAYERS // subsets.net.depth if subsets.by_quadrature else 0
+    targets[:, chosen] = _references(
+        subsets, depth, _rows_of(probes)[chosen], max(most, _FEW_TARGETS)
+    ).T
     return targets
 
 
 def _references(subsets: Subsets, depth: int, rows: Indices, most: int | None = None) -> Floats:
-    """The true log scales along these probes, as probes × depths."""
+    """The true log scales along these probes, as probes × depths.
+
+    TooManySubsets if they cannot be interpolated, and over `most` would have to be computed.
+    """
     logs, single = np.empty((len(rows), subsets.net.depth)), rows[:, 0] == rows[:, 1]
-    logs[single] = subsets.log_scales(rows[single, :1], (1.0,), depth, most)
-    logs[~single] = subsets.log_scales(rows[~single], (1.0, -1.0), depth, most)
+    for chosen, t in (single, (1.0,)), (~single, (1.0, -1.0)):
+        own = rows[chosen, : len(t)]
+        found = subsets.interpolated(own, t, depth)
+        if found is None and most is not None and len(own) > most:
+            raise TooManySubsets
+        logs[chosen] = subsets.computed(own, t) if found is None else found
     return logs
 
 
@@ -105,13 +130,13 @@ def _measured(
     pairs = chosen_rows[chosen_rows[:, 0] != chosen_rows[:, 1]]
     singles = chosen_rows[chosen_rows[:, 0] == chosen_rows[:, 1]]
     checked = np.vstack([singles, pairs])
-    logs = Probes(law.alpha, k, pairs, 0, False).shares(law.atoms, law.masses)[1] / law.alpha
+    logs = Probes.only(law.alpha, k, pairs).log_exponents(law.atoms, law.masses) / law.alpha
     found, truth = (
         np.append(logs[singles[:, 0]], logs[k:]),
         _references(subsets, depth, checked)[:, depth - 1],
     )
     if targets is not None:  # the adjustment may have fallen short
-        own = probes.shares(law.atoms, law.masses)[1][aimed] / law.alpha
+        own = probes.log_exponents(law.atoms, law.masses)[: len(aimed)][aimed] / law.alpha
         checked = np.vstack([checked, rows[aimed]])
         found, truth = np.append(found, own), np.append(truth, targets[depth - 1, aimed])
     floor = logs[checked].max(axis=1) + np.log(10 * resolution(law.alpha))

@@ -7,121 +7,136 @@ Beside the plain law such draws have the density Σ_j c_j / u_j, summed over the
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from stablenets.layers.layer import Indices
 from stablenets.networks.limits.atoms import AtomLaw, Atoms
-from stablenets.networks.limits.importance.masses import thinned
-from stablenets.networks.limits.importance.probes import Probes
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
+from stablenets.numerics.compiling import compiled
 from stablenets.numerics.streams import draw_key
-from stablenets.numerics.threads import map_in_threads
 from stablenets.sums.laws import STABLE
-from stablenets.sums.weight_tables import SizeTable, size_table
+from stablenets.sums.weight_tables import size_table
 from stablenets.sums.weighted_sum import standard_weights
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _MARGIN = 2.0  # in log u, past the jump that brings the smallest probe to size 1
 _MOST_MULTIPLY_ADDS = 2**33  # in one block of draws
-_MOST_WEIGHTS = 2**21
+_MOST_WEIGHTS = 2**22
+_LEAST_BLOCKS = 8
+_CACHED_VALUES = 2**16
 
 
-@dataclass(frozen=True)
-class Effort:
-    """The work of one layer."""
+class Jumps:
+    """`draws` exact draws of a law's stable vector, each with `copies` − 1 copies that jump.
 
-    draws: int  # exact draws of the layer before, at most
-    points: int  # each of those gives itself and copies with a jump, this many in all
-    atoms: int  # the points are thinned to this many
+    Args:
+        largest_shares: Of each atom in any probe. It jumps with a chance in proportion.
+        least_exponent: The least log ψ along a probe, for one position.
+    """
 
+    def __init__(
+        self,
+        law: AtomLaw,
+        largest_shares: Floats,
+        least_exponent: float,
+        draws: int,
+        copies: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self._law, self._draws, self.copies = law, draws, copies
+        self._terms = law.atoms.reshape(len(law.atoms), -1) * law.masses[:, None] ** (1 / law.alpha)
+        self._heavy = int(
+            np.abs(self._terms[:, :: 1 + self._terms.shape[1] // 16]).min(axis=1).argmax()
+        )
+        span = max(-least_exponent, 0) + _MARGIN * (1 + law.growth) / (1 - law.growth)
+        self._span = min(span, 600 * min(law.alpha, 1))
+        highest, self._table = largest_shares.clip(1e-30, 0.9), size_table(law.alpha)
+        self._log_highest, below = np.log(highest), np.cumsum(highest)
+        self._least_sizes = self._table.sizes(self._log_highest)
+        self._normaliser = (copies - 1) / (below[-1] * (self._span + 1))
 
-@dataclass
-class Importance:
-    """The average over a layer's units. It keeps the variance of log ψ along each probe."""
-
-    probes: Probes
-    effort: Effort
-    seed: tuple[int, ...]
-    variances: Floats = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.variances = np.zeros(len(self.probes))
-
-    def __call__(self, law: AtomLaw, taps: int) -> Atoms:
-        rng = np.random.default_rng([*self.seed, law.sums + 1])
-        shares, log_totals = self.probes.shares(law.atoms, law.masses)
-        if not shares.any():
-            return law.applied(np.zeros((1, law.atoms[0].size))), np.ones(1)
-        smallest = log_totals[np.isfinite(log_totals)].min() - math.log(law.atoms.shape[2])
-        span = max(-smallest, 0) + _MARGIN * (1 + law.growth) / (1 - law.growth)
-        jumps = _Jumps(law, shares.max(axis=1).astype(float), min(span, 600 * min(law.alpha, 1)))
-        # With few atoms, draws cost so little that none needs to serve more than twice.
-        affordable = self.effort.draws * max(self.effort.atoms // len(law.atoms), 1)
-        copies = max(-(-self.effort.points // affordable), 2)
-        values, masses = jumps.points(-(-self.effort.points // copies), copies, rng)
-
-        shares, _ = self.probes.shares(values, masses)
-        by_draw = shares.reshape(-1, copies, len(self.probes)).sum(axis=1)
-        self.variances += len(by_draw) * by_draw.var(axis=0)
-        kept, factors = thinned(shares, max(self.effort.atoms // min(taps, 4), 1), rng)
-        return values[kept], masses[kept] * factors
-
-    def lightened(self, law: AtomLaw, count: int) -> AtomLaw:
-        """A stable law with about `count` atoms at most."""
-        if len(law.atoms) <= count:
-            return law
-        rng = np.random.default_rng([*self.seed, law.sums, 1])
-        kept, factors = thinned(self.probes.shares(law.atoms, law.masses)[0], count, rng)
-        return replace(law, atoms=law.atoms[kept], masses=law.masses[kept] * factors, exact=False)
-
-
-class _Jumps:
-    """Atom j jumps with a chance in proportion to `highest[j]`, over `span` in log u below it."""
-
-    def __init__(self, law: AtomLaw, highest: Floats, span: float) -> None:
-        self._law, self._span = law, span
-        self._terms = law.atoms.reshape(len(highest), -1) * law.masses[:, None] ** (1 / law.alpha)
-        self._highest = highest.clip(1e-30, 0.9)
-        self._table: SizeTable = size_table(law.alpha)
-        self._least_sizes = self._table.sizes(np.log(self._highest))
-        self._below = np.cumsum(self._highest)
-
-    def points(self, draws: int, copies: int, rng: np.random.Generator) -> Atoms:
-        """The unit at `draws` × `copies` points, and their masses. Each first copy has no jump."""
+        # The atoms and the depths in log u form a lattice, whose points go to the draws at random.
         order = rng.permutation(draws * (copies - 1)).reshape(draws, -1)
-        owners = np.searchsorted(self._below, (order + rng.random()) / order.size * self._below[-1])
+        owners = np.searchsorted(
+            below, (np.arange(order.size) + rng.random()) / order.size * below[-1]
+        )
         depths = (self._span + 1) * ((order * _GOLDEN + rng.random()) % 1)
         # The last unit stands for all that lies deeper, in the plain law's proportions.
-        depths = np.minimum(depths, self._span) - np.log1p(-(depths - self._span).clip(0, 1 - 1e-9))
-        signs, key = rng.choice([-1.0, 1.0], order.shape), draw_key(rng)
-        count = len(self._terms)
-        step = min(_MOST_MULTIPLY_ADDS // self._terms.size, _MOST_WEIGHTS // count, 4096) or 1
+        beyond = -np.log1p(-(depths - self._span).clip(0, 1 - 1e-9))
+        self._owners, self._depths = owners[order], np.minimum(depths, self._span) + beyond
+        self._signs, self._key = rng.choice([-1.0, 1.0], order.shape), draw_key(rng)
+        step = min(
+            _MOST_MULTIPLY_ADDS // self._terms.size,
+            _MOST_WEIGHTS // len(highest),
+            draws // _LEAST_BLOCKS,
+        )
+        self.blocks = list(batches(draws, max(step, 1)))
 
-        def block(start: int) -> Atoms:
-            own, depth = owners[start : start + step], depths[start : start + step]
-            weights = standard_weights(self._law.alpha, STABLE, (len(own), count), key, 0, start)
-            replaced = np.take_along_axis(weights, own, axis=1)
-            sizes = signs[start : start + step] * self._table.sizes(
-                np.log(self._highest[own]) - depth
+    def points(self, block: slice) -> Iterator[Atoms]:
+        """The unit at the copies of a block's draws, and their masses, a few draws at a time."""
+        owners, depths, count = self._owners[block], self._depths[block], len(self._terms)
+        draw = partial(standard_weights, self._law.alpha, STABLE, key=self._key, index=block.start)
+        weights = draw((len(owners), count), purpose=0)
+        # The heaviest atom, mostly the bias, decides where φ saturates. Each copy redraws it.
+        heavy, heavy_weights = self._heavy, draw((len(owners), self.copies), purpose=1)
+        weights[:, heavy] = 0
+        replaced = np.take_along_axis(weights, owners, axis=1)
+        heavy_weights[:, 1:][owners == heavy] = 0
+        sizes = self._table.sizes(self._log_highest[owners] - depths)
+        changes = self._signs[block] * sizes - replaced
+
+        large, atoms = np.divmod(np.flatnonzero(np.abs(weights) > self._least_sizes), count)
+        plain = np.bincount(large, self._density(weights[large, atoms], atoms), len(owners))
+        others = np.maximum(plain[:, None] - self._density(replaced, owners), 0)
+        densities = np.column_stack([plain, others + np.exp(depths.clip(max=self._span))])
+        densities += self._density(heavy_weights, np.full(heavy_weights.shape, heavy))
+        masses = 1 / (self._draws * (1 + self._normaliser * densities))
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            draws = weights @ self._terms
+        step = 1 + _CACHED_VALUES // (self.copies * (draws.shape[1] + 16))
+        for rows in batches(len(draws), step):
+            points = np.empty((len(draws[rows]), self.copies, draws.shape[1]))
+            _fill_copies(
+                draws[rows],
+                self._terms,
+                heavy,
+                heavy_weights[rows],
+                owners[rows],
+                changes[rows],
+                points,
             )
-            points = np.empty((len(own), copies, self._terms.shape[1]))
-            with np.errstate(over="ignore"):
-                points[:, 0] = weights @ self._terms
-                points[:, 1:] = points[:, :1] + (sizes - replaced)[..., None] * self._terms[own]
+            yield self._law.applied(points.reshape(-1, draws.shape[1])), masses[rows].ravel()
 
-            rows, columns = np.divmod(np.flatnonzero(np.abs(weights) > self._least_sizes), count)
-            plain = np.bincount(rows, self._density(weights[rows, columns], columns), len(own))
-            others = np.maximum(plain[:, None] - self._density(replaced, own), 0)
-            densities = np.column_stack([plain, others + np.exp(depth.clip(max=self._span))])
-            densities *= (copies - 1) / (self._below[-1] * (self._span + 1))
-            values = self._law.applied(points.reshape(densities.size, -1))
-            return values, 1 / (draws * (1 + densities.ravel()))
+    def _density(self, weights: Floats, atoms: Indices) -> Floats:
+        """highest / u for the weights within their atom's range, and 0 for the smaller ones."""
+        densities, large = np.zeros(weights.shape), np.abs(weights) > self._least_sizes[atoms]
+        depths = self._log_highest[atoms[large]] - self._table.log_tails(np.abs(weights[large]))
+        densities[large] = np.exp(depths.clip(max=self._span))
+        return densities
 
-        values, masses = zip(*map_in_threads(block, range(0, draws, step)), strict=True)
-        return np.concatenate(values), np.concatenate(masses)
 
-    def _density(self, weights: Floats, atoms: np.ndarray) -> Floats:
-        """highest / u for the weights within their atom's range, and 0 for the others."""
-        depths = np.log(self._highest[atoms]) - self._table.log_tails(np.abs(weights))
-        return np.exp(depths.clip(max=self._span)) * (depths > 0)
+@compiled
+def _fill_copies(
+    draws: Floats,
+    terms: Floats,
+    heavy: int,
+    heavy_weights: Floats,
+    owners: Indices,
+    changes: Floats,
+    out: Floats,
+) -> None:
+    for row in range(len(draws)):
+        for copy in range(out.shape[1]):
+            owner, change = (
+                (owners[row, copy - 1], changes[row, copy - 1]) if copy else (heavy, 0.0)
+            )
+            weight = heavy_weights[row, copy]
+            for at in range(out.shape[2]):
+                out[row, copy, at] = (
+                    draws[row, at] + weight * terms[heavy, at] + change * terms[owner, at]
+                )

@@ -1,4 +1,4 @@
-"""Fewer atoms, or other masses, that give wanted scales along the probes."""
+"""Which atoms to keep, and the masses that then give wanted scales along the probes."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,25 +8,20 @@ from stablenets.networks.limits.importance.probes import Shares
 from stablenets.numerics.arguments import Floats
 
 _SLACK = 1e-3  # how cheaply a probe may miss its total, beside a change of its atoms' masses
-_ITERATIONS = 40
+_ITERATIONS = 30
 
 
-def thinned(shares: Shares, count: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
-    """About `count` of the atoms, and the factors of their masses that keep every probe's total.
-
-    An atom is kept with a chance in proportion to its largest share in any probe.
-    """
-    if len(shares) <= count:
-        return np.arange(len(shares)), np.ones(len(shares))
-    largest = shares.max(axis=1).astype(float) + 1e-30
-    level = largest.sum() / count
+def keeping_level(largest: Floats, count: float) -> float:
+    """The level at which chances min(largest / level, 1) keep about `count` atoms."""
+    level = largest.sum() / count + 1e-300
     for _ in range(8):  # an atom that is sure to stay needs one place, however large its share
-        level = np.minimum(largest, level).sum() / count
-    chances = np.minimum(largest / level, 1)
-    kept = np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + rng.random()), prepend=0))
-    factors = 1 / chances[kept]
-    reweighted = shares[kept] * factors[:, None].astype(np.float32)
-    return kept, factors * calibration(reweighted, shares.any(axis=0).astype(float))
+        level = np.minimum(largest, level).sum() / count + 1e-300
+    return float(level)
+
+
+def kept_atoms(chances: Floats, offset: float) -> Indices:
+    """A systematic sample with these chances, from one uniform number."""
+    return np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + offset), prepend=0))
 
 
 def calibration(shares: Shares, totals: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """The directions that a joint limit must get right: each output, and differences of outputs."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,11 +10,17 @@ from numpy.typing import NDArray
 
 from stablenets.layers.layer import Indices
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
+from stablenets.numerics.compiling import compiled
+from stablenets.numerics.elementary import exp, log
+from stablenets.numerics.lanes import load, store, where_less
+from stablenets.numerics.threads import map_in_threads
 
 Shares = NDArray[np.float32]
 
-_ALL_PAIRS_UP_TO = 16  # inputs
-_BLOCK = 1 << 15  # differences held at a time
+ALL_PAIRS_UP_TO = 16  # inputs
+_BLOCK = 1 << 16  # parts held at a time
+_LANES = 32
 _TINY = 1e-300
 
 
@@ -30,6 +38,7 @@ class Probes:
     pairs: Indices  # n × 2; near neighbours first
     neighbours: int  # how many are. Every difference is a sum of theirs
     foresight: bool
+    complete: bool  # no other pair matters
 
     @classmethod
     def among(cls, alpha: float, inputs: Floats, foresight: bool) -> Self:
@@ -41,50 +50,113 @@ class Probes:
         directions /= np.linalg.norm(directions, axis=1, keepdims=True) + _TINY
         edges = np.vstack([_spanning_tree(points), _spanning_tree(directions)])
         pairs = near = np.unique(np.sort(edges, axis=1), axis=0)
-        if k <= _ALL_PAIRS_UP_TO:
+        if k <= ALL_PAIRS_UP_TO:
             others = np.triu(np.ones((k, k), bool), 1)
             others[tuple(near.T)] = False
             pairs = np.vstack([near, np.argwhere(others)])
-        return cls(alpha, k, pairs, len(near), foresight)
+        return cls(alpha, k, pairs, len(near), foresight, k <= ALL_PAIRS_UP_TO)
+
+    @classmethod
+    def only(cls, alpha: float, k: int, pairs: Indices, foresight: bool = False) -> Self:
+        """For a question about these pairs alone."""
+        return cls(alpha, k, np.ascontiguousarray(pairs), len(pairs), foresight, complete=True)
 
     def __len__(self) -> int:
         return self.k + len(self.pairs) * (1 + self.foresight)
 
-    def shares(self, atoms: Floats, masses: Floats) -> tuple[Shares, Floats]:
-        """Each atom's share in ψ along each probe, and log ψ along the outputs and differences.
+    def parts(self, atoms: Floats, masses: Floats, unit: float) -> Floats:
+        """Each atom's part in ψ / unit^α along each probe, as atoms × probes."""
+        out = np.empty((len(atoms), len(self)))
+        by_input = np.ascontiguousarray(atoms).reshape(len(atoms), self.k, -1)
+        _fill_parts(by_input, masses, 1 / unit, self.pairs, self.alpha, out)
+        return out
 
-        A probe along which there is only rounding has no shares, and its log ψ is −∞.
-        """
-        atoms = atoms.reshape(len(atoms), self.k, -1)
-        unit = max(atoms.max(), -atoms.min()) or 1.0
-        shares = np.empty((len(atoms), len(self)), np.float32)
-        step = max(_BLOCK // (len(self) * atoms.shape[2]), 16 // atoms.shape[2], 1)
-        blocks = [slice(start, start + step) for start in range(0, len(atoms), step)]
-        sums = np.empty((len(blocks), len(self)))
-        for rows, total in zip(blocks, sums, strict=True):
-            parts = self._parts(atoms[rows] / unit, masses[rows])
-            total[:] = parts.sum(axis=0) + _TINY
-            shares[rows] = parts / total  # single precision has the range only for shares
-        totals = sums.sum(axis=0)
+    def inverses(self, totals: Floats) -> Floats:
+        """1 / ψ along each probe, or 0 where there is only rounding."""
         rounding = 1e-15**self.alpha * totals[self.pairs].sum(axis=1)
         floor = np.maximum(np.append(np.zeros(self.k), rounding), 1e-280 ** min(self.alpha, 1))
         resolved = totals[: len(floor)] > floor
-        sums *= np.append(resolved, resolved[self.k :])[: len(self)] / totals
-        for rows, part in zip(blocks, sums.astype(np.float32), strict=True):
-            shares[rows] *= part
-        logs = np.log(totals[: len(floor)]) + self.alpha * np.log(unit)
-        return shares, np.where(resolved, logs, -np.inf)
+        return np.append(resolved, resolved[self.k :])[: len(self)] / (totals + _TINY)
 
-    def _parts(self, atoms: Floats, masses: Floats) -> Floats:
-        first, second = (atoms.take(side, axis=1) for side in self.pairs.T)
-        gaps = np.abs(first - second)
-        sizes = np.concatenate([np.abs(atoms), gaps], axis=1)
-        sizes += _TINY ** (1 / max(self.alpha, 1))  # powers of 0 are slow
-        sizes **= self.alpha
-        if self.foresight:
-            angles = gaps / (np.abs(first) + np.abs(second) + _TINY)
-            sizes = np.concatenate([sizes, sizes[:, self.k :] * np.sqrt(angles)], axis=1)
-        return (sizes.sum(axis=2) if sizes.shape[2] > 1 else sizes[..., 0]) * masses[:, None]
+    def log_exponents(self, atoms: Floats, masses: Floats) -> Floats:
+        """log ψ along each probe, or −∞ where there is only rounding."""
+        unit = largest_size(atoms)
+        blocks = self._blocks(atoms)
+        sums = map_in_threads(
+            lambda rows: self.parts(atoms[rows], masses[rows], unit).sum(axis=0), blocks
+        )
+        inverses = self.inverses(np.sum(sums, axis=0))
+        logs = self.alpha * np.log(unit) - np.log(inverses + _TINY)
+        return np.where(inverses > 0, logs, -np.inf)
+
+    def shares(self, atoms: Floats, masses: Floats, log_exponents: Floats) -> Shares:
+        """Each atom's share in these exponents, as atoms × probes."""
+        shares = np.empty((len(atoms), len(self)), np.float32)
+        # Subnormal numbers are slow.
+        self._read_shares(atoms, masses, log_exponents, lambda own: own * (own > 1e-25), shares)
+        return shares
+
+    def largest_shares(self, atoms: Floats, masses: Floats, log_exponents: Floats) -> Floats:
+        """Each atom's largest share in any of them."""
+        largest = np.empty(len(atoms))
+        self._read_shares(atoms, masses, log_exponents, lambda own: own.max(axis=1), largest)
+        return largest
+
+    def _read_shares(
+        self,
+        atoms: Floats,
+        masses: Floats,
+        logs: Floats,
+        read: Callable[[Floats], Floats],
+        out: np.ndarray,
+    ) -> None:
+        unit = largest_size(atoms)
+        inverses = np.exp((self.alpha * np.log(unit) - logs).clip(max=700)) * np.isfinite(logs)
+
+        def fill(rows: slice) -> None:
+            out[rows] = read(self.parts(atoms[rows], masses[rows], unit) * inverses)
+
+        map_in_threads(fill, self._blocks(atoms))
+
+    def _blocks(self, atoms: Floats) -> list[slice]:
+        return list(batches(len(atoms), max(_BLOCK // max(len(self), atoms[0].size), 32)))
+
+
+def largest_size(values: Floats) -> float:
+    return float(max(values.max(), -values.min(), _TINY))
+
+
+@compiled(fastmath={"reassoc", "contract"})
+def _fill_parts(
+    atoms: Floats, masses: Floats, factor: float, pairs: Indices, alpha: float, out: Floats
+) -> None:
+    k, positions = atoms.shape[1:]
+    own, plain = k * positions, (k + len(pairs)) * positions
+    sizes, spans = np.zeros(plain + _LANES), np.zeros(plain - own)
+    powers = np.zeros(max(out.shape[1] * positions, plain + _LANES))
+    for row in range(len(atoms)):
+        values = atoms[row].reshape(-1)
+        for at in range(own):
+            sizes[at] = abs(values[at]) * factor
+        for pair in range(len(pairs)):
+            a, b = np.uintp(pairs[pair, 0] * positions), np.uintp(pairs[pair, 1] * positions)
+            for p in range(np.uintp(positions)):
+                first, second, at = values[a + p], values[b + p], np.uintp(pair * positions) + p
+                sizes[np.uintp(own) + at] = abs(first - second) * factor
+                spans[at] = (abs(first) + abs(second)) * factor
+        for at in range(0, plain, _LANES):
+            size = load(sizes, at, _LANES)
+            store(powers, at, where_less(size, _TINY, 0.0, exp(alpha * log(size))))
+        gaps, before, after = sizes[own:], powers[own:], powers[plain:]
+        for at in range(out.shape[1] * positions - plain):
+            after[at] = before[at] * math.sqrt(gaps[at] / (spans[at] + _TINY))
+        parts, mass = out[row], masses[row]
+        if positions == 1:
+            for probe in range(len(parts)):
+                parts[probe] = mass * powers[probe]
+        else:
+            for probe in range(len(parts)):
+                parts[probe] = mass * powers[probe * positions : (probe + 1) * positions].sum()
 
 
 def _spanning_tree(points: Floats) -> Indices:

@@ -6,20 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stablenets.layers.layer import limit_through
+from stablenets.layers.layer import Indices, limit_through
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.atoms import MAX_ATOM_VALUES, AtomLaw
-from stablenets.networks.limits.importance.jumps import Effort, Importance
+from stablenets.networks.limits.importance.average import Effort, Importance
 from stablenets.networks.limits.importance.masses import calibration
-from stablenets.networks.limits.importance.probes import Probes
+from stablenets.networks.limits.importance.probes import ALL_PAIRS_UP_TO, Probes
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import one_blas_thread
 
 _FIRST_POINTS = 1 << 16
-_MOST_POINTS = 1 << 20
-_FIRST_VALUES = 2**25  # points × (outputs or probes) in the first pass
-_MOST_VALUES = 2**27
-_COPIES = 8  # points for each exact draw, when draws are cheap
+_MOST_POINTS = 1 << 21
+_FIRST_VALUES = 2**28  # points × (outputs or probes) in the first pass
+_MOST_VALUES = 2**33
+_MOST_ATOMS = 1 << 14
+_COPIES = 12  # points for each exact draw
 
 
 @dataclass(frozen=True)
@@ -35,23 +36,32 @@ class Sampler:
 
     @classmethod
     @one_blas_thread()
-    def of(cls, net: Architecture, inputs: Floats, seed: tuple[int, ...]) -> "Sampler":
+    def of(
+        cls, net: Architecture, inputs: Floats, seed: tuple[int, ...], pairs: Indices | None = None
+    ) -> "Sampler":
+        """For all pairs of the inputs, or only for `pairs`."""
         sums = net.check(inputs.shape[1:])
-        probes = Probes.among(net.alpha, inputs, foresight=len(sums) > 3)
+        foresight = len(sums) > (3 if pairs is None and len(inputs) > ALL_PAIRS_UP_TO else 2)
+        if pairs is None:
+            probes = Probes.among(net.alpha, inputs, foresight)
+        else:
+            probes = Probes.only(net.alpha, len(inputs), pairs, foresight)
         positions = max(math.prod(one.shape) for one in sums)
         taps = max((one.taps for one in sums[1:] if one.shape), default=1)
         return cls(net, inputs, seed, probes, positions, taps)
 
     def effort(self, growth: float = 1) -> Effort:
-        """`growth` times the work of a first pass, as far as memory allows."""
-        k = len(self.inputs)
-        atoms = int(np.clip(16 * k, 1024, max(8192, 1.25 * k)) * min(growth, 4) ** 0.5)
-        if self.positions > 1:
-            atoms = max(atoms, 4096)
+        """`growth` times the work of a first pass, within what is sensible."""
+        k, complete = len(self.inputs), self.probes.complete
         values = max(k * self.positions, len(self.probes))
-        first = max(min(_FIRST_POINTS, _FIRST_VALUES // values), atoms)
-        points = int(max(min(first * growth, _MOST_VALUES // values, _MOST_POINTS), atoms))
-        return Effort(max(points // _COPIES, atoms // 2), points, atoms)
+        first = min(_FIRST_POINTS, _FIRST_VALUES // values)
+        points = int(min(first * growth, _MOST_VALUES // values, _MOST_POINTS))
+        least = 4096 if self.positions > 1 else 1024
+        # When every pair is a probe, thinning loses little, so the atoms grow slowly.
+        atoms: float = max(least, 24 * self.probes.neighbours if complete else 12 * k)
+        atoms *= np.clip(growth, 1, 4) ** 0.5 if complete else max(growth, 1)
+        atoms = int(min(atoms, max(_MOST_ATOMS, 1.25 * k)))  # more than k, for a law of full rank
+        return Effort(max(points // _COPIES, atoms // 3), max(points, atoms), atoms)
 
     def check_size(self, effort: Effort) -> None:
         """Refuse at once what would be refused after a layer's work."""
@@ -90,11 +100,13 @@ class Sampler:
             yield law, np.sqrt(np.append(variances[:k], of_pairs)) / net.alpha
 
     def _calibrated(self, law: AtomLaw, targets: Floats) -> AtomLaw:
-        shares, logs = replace(self.probes, foresight=False).shares(law.atoms, law.masses)
+        probes = replace(self.probes, foresight=False)
+        logs = probes.log_exponents(law.atoms, law.masses)
         aimed = np.isfinite(targets) & np.isfinite(logs)
         totals = np.ones(len(logs))
         totals[aimed] = np.exp((law.alpha * targets[aimed] - logs[aimed]).clip(-2, 2))
         held = aimed | ((np.arange(len(logs)) < self.probes.k) & np.isfinite(logs))
         if not aimed.any():
             return law
-        return replace(law, masses=law.masses * calibration(shares[:, held], totals[held]))
+        shares = probes.shares(law.atoms, law.masses, np.where(held, logs, -np.inf))
+        return replace(law, masses=law.masses * calibration(shares, totals * held))
