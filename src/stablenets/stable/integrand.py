@@ -9,27 +9,16 @@ g is monotone. The variable t = logit(angle from the end where g is least / L) o
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled, inlined
-from stablenets.numerics.elementary import exp, log, sin_pi
-from stablenets.numerics.lanes import (
-    converted,
-    lane_numbers,
-    repeated,
-    store,
-    where_less,
-    with_sign,
-)
 from stablenets.stable.shape import Shape
 
-BLOCK = 8  # evenly spaced nodes, which are computed together
-MEMO_BITS = 9
-T, LEVEL, SLOPE, TO_LOW, TO_HIGH = range(BLOCK, 6 * BLOCK, BLOCK)  # offsets in a row of the memo
-_ROW = 6 * BLOCK  # it starts with the block's key
+MEMO_BITS = 12
 
 
 class Side(NamedTuple):
@@ -60,56 +49,75 @@ def side_of(shape: Shape, sign: float) -> Side:
     return Side(alpha, beta, shape.excess, length, other_length, spare, cos_a, tan_a * cos_a)
 
 
+Function = Callable[..., Any]
+
+
+def node_formula(exp: Function, log: Function, sin_cos: Function, log_ratio: Function) -> Function:
+    """`node` in terms of these functions, which are either for floats or for `Lanes`."""
+
+    @inlined
+    def formula(side: Side, t: Any) -> tuple[Any, Any, Any, Any]:
+        alpha, excess = side.alpha, side.excess
+        odds = exp(t)
+        to_high = side.length / (1.0 + odds)
+        to_low = to_high * odds
+        phi, psi = (to_low, to_high) if excess < 0 else (to_high, to_low)
+        delta = side.other_length - excess * phi if excess < 0 else side.spare + excess * psi
+        sin_phi, cos_phi = sin_cos(alpha * phi, side.spare + alpha * psi)
+        sin_psi, cos_psi = sin_cos(psi, side.other_length + phi)
+        sin_delta, cos_delta = sin_cos(delta, alpha * phi + psi)
+        rise = sin_delta * (cos_psi / sin_psi - sin_delta / (1.0 + cos_delta))
+        bend = log_ratio(sin_phi / sin_psi, rise, cos_delta)
+        level = log(sin_delta / (sin_psi * side.cos_a)) - alpha / excess * bend
+        speed = to_low * (to_high / side.length)
+        slope = speed / sin_phi * (sin_delta / sin_psi / excess + (alpha + 1) * cos_phi)
+        slope = slope + speed / sin_delta * excess * cos_delta
+        return level, slope * math.copysign(1.0, excess), to_low, to_high
+
+    return formula
+
+
 @inlined
-def _sin_cos(angle: Any, supplement: Any) -> tuple[Any, Any]:
-    turns = where_less(angle, supplement, angle, supplement) * (1 / math.pi)
-    return sin_pi(turns), with_sign(sin_pi(0.5 - turns), supplement - angle)
+def _sin_cos(angle: float, supplement: float) -> tuple[float, float]:
+    least = min(angle, supplement)
+    return math.sin(least), math.cos(least) * (1.0 if angle <= supplement else -1.0)
+
+
+@inlined
+def _log_ratio(ratio: float, rise: float, cos_delta: float) -> float:
+    """Near 1 the ratio is 1 + `rise`, which is known to more digits."""
+    return math.log1p(rise) if cos_delta > 0 and 0.5 < ratio < 2 else math.log(ratio)
+
+
+_node = node_formula(math.exp, math.log, _sin_cos, _log_ratio)
 
 
 @compiled
-def _fill(side: Side, start: float, step: float, memo: Floats, row: int) -> None:
-    """For a block of t: log g less its term in y, its slope, and the angles to both ends of g."""
-    alpha, excess = side.alpha, side.excess
-    t = start + step * converted(lane_numbers(repeated(0, BLOCK)), np.float64)
-    odds = exp(t)
-    to_high = side.length / (1.0 + odds)
-    to_low = to_high * odds
-    phi, psi = (to_low, to_high) if excess < 0 else (to_high, to_low)
-    delta = side.other_length - excess * phi if excess < 0 else side.spare + excess * psi
-    sin_phi, cos_phi = _sin_cos(alpha * phi, side.spare + alpha * psi)
-    sin_psi, cos_psi = _sin_cos(psi, side.other_length + phi)
-    sin_delta, cos_delta = _sin_cos(delta, alpha * phi + psi)
-    ratio = sin_phi / sin_psi
-    # Near 1 the ratio is 1 + rise, and `lost` restores what rounding that sum takes from its log.
-    rise = sin_delta * (cos_psi / sin_psi - sin_delta / (1.0 + cos_delta))
-    far = where_less(cos_delta, 0.0, 1.0, where_less(ratio, 1.0, 1.0 - ratio, 0.5 * ratio - 0.5))
-    lost = where_less(far, 0.5, (rise - ((1.0 + rise) - 1.0)) / (1.0 + rise), 0.0)
-    log_ratio = log(where_less(far, 0.5, 1.0 + rise, ratio)) + lost
-    over_psi, speed = sin_delta / sin_psi, to_low * (to_high * (1 / side.length))
-    slope = speed / sin_phi * (over_psi * (1 / excess) + (alpha + 1) * cos_phi)
-    slope = slope + speed / sin_delta * excess * cos_delta
-    store(memo, row + T, t)
-    store(memo, row + LEVEL, log(over_psi * (1 / side.cos_a)) - alpha / excess * log_ratio)
-    store(memo, row + SLOPE, slope * math.copysign(1.0, excess))
-    store(memo, row + TO_LOW, to_low)
-    store(memo, row + TO_HIGH, to_high)
+def node(side: Side, t: float) -> tuple[float, float, float, float]:
+    """At t: log g less its term in y, its slope, and the angles to the low and high ends of g."""
+    return _node(side, t)
+
+
+@inlined
+def scrambled(key: float, bits: int) -> Any:
+    """The slot of a memo that has 2^bits of them."""
+    mixed = np.uint64(np.int64(key * 2.0**32)) * np.uint64(0x9E3779B97F4A7C15)
+    return mixed >> np.uint64(64 - bits)
 
 
 @compiled
 def new_memo() -> Floats:
-    """Room for blocks of nodes. They do not depend on y, so the points of one law share them."""
-    memo = np.empty(_ROW << MEMO_BITS)
-    memo[::_ROW] = math.nan
+    """Room for nodes. They do not depend on y, so the points of one law share them."""
+    memo = np.empty((1 << MEMO_BITS, 8))
+    for slot in range(len(memo)):
+        memo[slot, 0] = math.nan
     return memo
 
 
-@inlined
-def block_row(side: Side, start: float, step: float, memo: Floats) -> Any:
-    """Where in the memo the block of nodes from `start` on lies. It is computed if it is absent."""
-    mixed = np.uint64(np.int64((start + step + side.beta) * 2.0**32))
-    row = np.int64(mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - MEMO_BITS)) * _ROW
-    known = (memo[row] == start) & (memo[row + 1] == step)
-    if not (known & (memo[row + 2] == side.alpha) & (memo[row + 3] == side.beta)):
-        memo[row], memo[row + 1], memo[row + 2], memo[row + 3] = start, step, side.alpha, side.beta
-        _fill(side, start, step, memo, row)
-    return row
+@compiled(forceinline=True)
+def remembered_node(side: Side, t: float, memo: Floats) -> tuple[float, float, float, float]:
+    slot = scrambled(t + side.beta, MEMO_BITS)
+    if memo[slot, 0] != t or memo[slot, 1] != side.alpha or memo[slot, 2] != side.beta:
+        memo[slot, 0], memo[slot, 1], memo[slot, 2] = t, side.alpha, side.beta
+        memo[slot, 3], memo[slot, 4], memo[slot, 5], memo[slot, 6] = node(side, t)
+    return memo[slot, 3], memo[slot, 4], memo[slot, 5], memo[slot, 6]
