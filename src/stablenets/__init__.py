@@ -9,8 +9,19 @@ if TYPE_CHECKING:
     from stablenets.checkpoints.fits import fit_model
     from stablenets.layers.activations import Activation
     from stablenets.network import Network
+    from stablenets.prediction.classifier import StableClassifier
+    from stablenets.prediction.regressor import StableRegressor
     from stablenets.spectral.measure import SpectralMeasure
 
 __version__ = "0.2.0"
-__all__ = ["Activation", "Network", "SpectralMeasure", "fit_model", "layers", "stable"]
+__all__ = [
+    "Activation",
+    "Network",
+    "SpectralMeasure",
+    "StableClassifier",
+    "StableRegressor",
+    "fit_model",
+    "layers",
+    "stable",
+]
 __getattr__, __dir__ = lazy_names(globals())

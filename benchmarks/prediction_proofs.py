@@ -1,0 +1,170 @@
+"""Evidence that the posterior is right. `python benchmarks/prediction_proofs.py` prints it.
+
+The references are finite networks, which share nothing with the sampler.
+"""
+
+import sys
+
+import numpy as np
+from prediction_sets import splits
+from scipy import stats
+from scipy.special import logsumexp
+
+from stablenets import Network, stable
+from stablenets.prediction.posterior import posterior
+
+X, Y, NOISE = np.array([-1.0, 0.2, 0.5]), np.array([-0.5, -0.8, 1.6]), 0.5
+NEW = np.array([-0.3, 0.35, 2.0])
+
+
+def plain_networks(network, x, width, count, rng):
+    """The outputs of `count` networks with one hidden layer, in NumPy."""
+    alpha, outputs = network.alpha, []
+    for _ in range(count // 500):
+        w, b, v = stable.rvs(alpha, size=(3, 500, width), rng=rng)
+        hidden = network.activation.function(
+            network.sigma_w * w * x[:, None, None] + network.sigma_b * b
+        )
+        sums = network.sigma_w * width ** (-1 / alpha) * (hidden * v).sum(axis=2)
+        outputs.append((sums + network.sigma_b * stable.rvs(alpha, size=500, rng=rng)).T)
+    return np.concatenate(outputs)
+
+
+def weighted_networks(network, width, count, rng):
+    """The values of wide networks at NEW, and their importance weights given the data."""
+    x = np.concatenate([X, NEW])
+    if network.depth == 2:
+        outputs = plain_networks(network, x, width, count, rng)
+    else:
+        outputs = network.sample(x, width, count, rng)
+    logs = stats.norm.logpdf(Y, outputs[:, : len(X)], NOISE).sum(axis=1)
+    return outputs[:, len(X) :], np.exp(logs - logsumexp(logs))
+
+
+def distance(law, values, weights, x=NEW):
+    """The largest Kolmogorov distance over the inputs, and its p-value from the effective sizes."""
+    draws, results = law.sample(x, law.draw_count, rng=0), []
+    for ours, theirs, size in zip(
+        draws.T, values.T, law.convergence(x).effective_size, strict=True
+    ):
+        order = np.argsort(theirs)
+        below = np.searchsorted(np.sort(ours), theirs[order]) / len(ours)
+        gap = np.abs(below - np.cumsum(weights[order])).max()
+        results.append((gap, stats.kstwobign.sf(gap / np.sqrt(1 / size + weights @ weights))))
+    gaps, p_values = np.transpose(results)
+    return gaps.max(), min(1, len(x) * p_values.min())
+
+
+def calibration_ranks(network, truths, x, noise, rng, **options):
+    """Where true values fall among the posterior's draws, at a new input (the last) and at x[0]."""
+    ranks = []
+    for truth in truths:
+        y = truth[:-1] + noise * rng.standard_normal(len(x) - 1)
+        if np.abs(y).max() < 1e6 * noise:  # a choice by the data alone leaves the ranks uniform
+            law = posterior(network, x[:-1], y, noise, rng, chains=1, progress=False, **options)
+            draws = law.sample(x[[-1, 0]], law.draw_count, rng)
+            ranks.append(((draws < truth[[-1, 0]]).sum(axis=0) + rng.random(2)) / (len(draws) + 1))
+    return np.array(ranks)
+
+
+def importance_table():
+    print("| α | depth | activation | width | networks | distance | p | wrong prior | p |")
+    for alpha, depth, activation, width, count in [
+        (0.5, 2, "tanh", 300, 300_000),
+        (1.0, 2, "tanh", 300, 300_000),
+        (1.5, 2, "erf", 300, 200_000),
+        (1.9, 2, "tanh", 300, 200_000),
+        (1.0, 3, "tanh", 150, 200_000),
+        (1.5, 5, "tanh", 100, 150_000),
+    ]:
+        rng = np.random.default_rng(0)
+        network = Network(alpha, depth, activation=activation)
+        values, weights = weighted_networks(network, width, count, rng)
+        cells = [alpha, depth, activation, width, f"{1 / (weights @ weights):,.0f}"]
+        for sigma_w in 1, 1.5 ** (1 / alpha):
+            law = posterior(
+                Network(alpha, depth, sigma_w, 1, activation), X, Y, NOISE, rng, sweeps=600
+            )
+            cells += ["{:.3f} | {:.2g}".format(*distance(law, values, weights))]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def calibration_table():
+    print("| α | depth | data sets | p at a new input | p at a known one | 90% bands cover |")
+    for alpha, depth, count in (0.5, 2, 200), (1.0, 2, 200), (1.7, 2, 200), (1.3, 3, 100):
+        rng, network = np.random.default_rng(1), Network(alpha, depth)
+        x = rng.standard_normal((21, 2))
+        truths = network.sample(x, 10_000 if depth == 2 else 1_000, count, rng)
+        ranks = calibration_ranks(network, truths, x, 0.1, rng, sweeps=150, points=256)
+        covered = (abs(ranks - 0.5) < 0.45).mean()
+        p_values = " | ".join(f"{stats.kstest(column, 'uniform').pvalue:.2g}" for column in ranks.T)
+        print(
+            f"| {alpha} | {depth} | {len(ranks)} | {p_values} | {covered:.1%} |",
+            flush=True,
+        )
+
+
+def series_table():
+    """The default against a longer series, or more points, on a function with a jump."""
+    print("| α | depth | longer | distance | p | distance between two seeds |")
+    x, new = np.linspace(-1, 1, 30), np.array([-0.5, 0.22, 0.7, 2.0])
+    y = np.sin(3 * x) - 1.5 * (x > 0.2) + 0.1 * np.random.default_rng(2).standard_normal(30)
+    for alpha, depth, longer in [
+        (0.5, 2, "terms"),
+        (1, 2, "terms"),
+        (1.9, 2, "terms"),
+        (1.5, 3, "points"),
+    ]:
+        network, size = Network(alpha, depth), {"terms": 256, "points": 2048}[longer]
+        options = [{}, {longer: size, "sweeps": 400}, {"sweeps": 400}]
+        default, *others = (
+            posterior(network, x, y, 0.1, seed, **one) for seed, one in enumerate(options)
+        )
+        values = default.sample(new, default.draw_count, rng=0)
+        weights = np.full(len(values), 1 / len(values))
+        (gap, _), (seeds, _) = (distance(law, values, weights, new) for law in others)
+        sizes = (
+            1 / default.convergence(new).effective_size
+            + 1 / others[0].convergence(new).effective_size
+        )
+        gaps = stats.ks_2samp(values, others[0].sample(new, others[0].draw_count, rng=0)).statistic
+        p_value = min(1, len(new) * stats.kstwobign.sf(gaps / np.sqrt(sizes)).min())
+        print(
+            f"| {alpha} | {depth} | {longer} = {size} | {gap:.3f} | {p_value:.2g} | {seeds:.3f} |",
+            flush=True,
+        )
+
+
+def depth_table():
+    """Cells are RMSE / NLPD, with the data standardised and the noise given."""
+    print("| set | depth 2 | depth 3 | depth 4 |")
+    for name, noise in ("yacht", 0.25), ("jumps", 0.5), ("friedman1", 1.0):
+        cells = []
+        for depth in 2, 3, 4:
+            scores = []
+            for x, y, new, observed in splits(name)[:2]:
+                network = Network(1, depth, fan_in=True)
+                centre, scale = x.mean(axis=0), x.std(axis=0)
+                law = posterior(
+                    network,
+                    (x - centre) / scale,
+                    (y - y.mean()) / y.std(),
+                    noise / y.std(),
+                    0,
+                    sweeps=300,
+                )
+                draws = y.mean() + y.std() * law.sample((new - centre) / scale, law.draw_count, 0)
+                logs = logsumexp(stats.norm.logpdf(observed, draws, noise), axis=0) - np.log(
+                    len(draws)
+                )
+                scores.append(
+                    [np.sqrt(np.mean((draws.mean(axis=0) - observed) ** 2)), -logs.mean()]
+                )
+            cells.append("{:.3g} / {:.2f}".format(*np.mean(scores, axis=0)))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    for table in sys.argv[1:] or ("importance", "calibration", "series", "depth"):
+        globals()[f"{table}_table"]()
+        print()

@@ -1,0 +1,138 @@
+"""The chains of the regressor and of the classifier."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from stablenets.numerics.arguments import Floats
+from stablenets.prediction.noise import FREEDOM, OUTLIER_SCALE, log_densities
+from stablenets.prediction.sampling.collapsed import CollapsedSampler
+from stablenets.prediction.sampling.hamiltonian import (
+    GAUSSIAN,
+    LOG_SCALE,
+    SOFTMAX,
+    Likelihood,
+    Rows,
+)
+from stablenets.prediction.sampling.series import OFFSET_SPREAD, Series
+
+_NOISE_UNITS = 8
+_NOISE_LEAPS, _FUNCTION_LEAPS, _CLASS_LEAPS = 10, 16, 28  # steps in a Hamiltonian move
+_LEAST_VARIANCE = 1e-8
+_FLOOR = 0.02  # the least share of the common variance that a row's noise keeps
+_OUTLIER_PRIOR = 0.1, 100.0  # a beta law, of mean 0.001
+_MANY_INPUTS = 16  # from here on, moves of one weight at a time are too slow alone
+
+
+def _adaptation(warmth: float) -> float:
+    return 0.0 if warmth == 1 else 0.5 - 0.4 * warmth
+
+
+class RegressionChain:
+    """One series gives the function, and a short second one the log scale of the noise.
+
+    For two thirds of the warm-up the noise has one scale. Otherwise it would explain away the rows
+    that are hard to fit before the function had learned them. The scale reached by then also
+    sets a floor, so that the noise cannot collapse onto tied targets.
+    """
+
+    def __init__(
+        self, rows: Rows, targets: Floats, alpha: float, units: int, rng: np.random.Generator
+    ) -> None:
+        self.rows, self.targets, self.rng = rows, targets, rng
+        self.function = Series(alpha, 1, units, len(rows.inputs), 1.0, rng)
+        self.log_scale = Series(alpha, 1, _NOISE_UNITS, len(rows.inputs), 0.3, rng)
+        self.ordinary = rows.pad(np.ones(rows.count))  # zero for the outliers
+        self.sampler = CollapsedSampler(rows.inputs, rows.pad(targets), units, self.ordinary[None])
+        self.sampler.variances[-1] = OFFSET_SPREAD**2
+        self.least_variance, self.outlier_share = _LEAST_VARIANCE, 1e-3
+        self._draw_precisions(targets**2, np.ones(rows.count))
+
+    def sweep(self, warmth: float) -> None:
+        count = self.rows.count
+        squares = (self.targets - self._move_function(warmth)[:count]) ** 2
+        if warmth < 2 / 3:
+            variance = self._common_variance(squares)
+            self.log_scale.offsets[0] = 0.5 * math.log(variance)
+            self.least_variance = max(_FLOOR * variance, _LEAST_VARIANCE)
+            variances = np.full(count, variance)
+        else:
+            likelihood = Likelihood(
+                LOG_SCALE,
+                self.rows.pad(squares[None]),
+                self.ordinary,
+                float(FREEDOM),
+                self.least_variance,
+            )
+            logs = self.log_scale.glide(
+                self.rows.blocks, likelihood, _NOISE_LEAPS, _adaptation(warmth)
+            )
+            self.log_scale.update_scales()
+            variances = np.exp(2 * np.minimum(logs[0, :count], 300)) + self.least_variance
+        self._draw_precisions(squares, variances)
+
+    def _move_function(self, warmth: float) -> Floats:
+        function, sampler = self.function, self.sampler
+        sampler.variances[:-1] = function.variances()
+        sampler.outputs[:-1], sampler.outputs[-1:] = function.outputs, function.offsets
+        fitted = sampler.sweep(
+            function.weights,
+            np.exp(function.log_scales),
+            function.arrivals,
+            function.variance_parts(),
+            function.prior,
+            self.rng,
+        )
+        function.outputs[:], function.offsets[:] = sampler.outputs[:-1], sampler.outputs[-1]
+        if len(self.rows.inputs) > _MANY_INPUTS:
+            likelihood = Likelihood(GAUSSIAN, sampler.targets[None], sampler.precisions)
+            fitted = function.glide(
+                self.rows.blocks, likelihood, _FUNCTION_LEAPS, _adaptation(warmth)
+            )[0]
+        function.update_scales()
+        return fitted
+
+    def _common_variance(self, squares: Floats) -> float:
+        ordinary = self.ordinary[: len(squares)]
+        weights = ordinary * self.sampler.precisions[: len(squares)] * self.variances
+        variance = (weights @ squares + self.variances[0]) / self.rng.chisquare(ordinary.sum() + 1)
+        return float(np.clip(variance, _LEAST_VARIANCE, 1.0))
+
+    def _draw_precisions(self, squares: Floats, variances: Floats) -> None:
+        """Draw which rows are outliers, and the precisions given which the noise is normal."""
+        rng, count = self.rng, len(squares)
+        ordinary, outlying = log_densities(squares, variances, self.outlier_share)
+        outliers = outlying - ordinary > rng.logistic(size=count)
+        found = int(outliers.sum())
+        precisions = rng.chisquare(FREEDOM + 1, count) / (FREEDOM * variances + squares)
+        precisions[outliers] = rng.chisquare(2, found) / (OUTLIER_SCALE**2 + squares[outliers])
+        self.sampler.precisions[:count], self.ordinary[:count] = precisions, ~outliers
+        share = rng.beta(_OUTLIER_PRIOR[0] + found, _OUTLIER_PRIOR[1] + count - found)
+        self.outlier_share, self.variances = max(share, 1e-300), variances
+
+    def snapshot(self) -> tuple[Any, ...]:
+        return (
+            *self.function.snapshot(),
+            *self.log_scale.snapshot(),
+            self.least_variance,
+            self.outlier_share,
+        )
+
+
+class ClassificationChain:
+    """One series for each class, whose softmax gives the probabilities."""
+
+    def __init__(
+        self, rows: Rows, one_hot: Floats, alpha: float, units: int, rng: np.random.Generator
+    ) -> None:
+        self.rows = rows
+        self.logits = Series(alpha, len(one_hot), units, len(rows.inputs), 5.0, rng)
+        self.likelihood = Likelihood(SOFTMAX, rows.pad(one_hot), rows.pad(np.ones(rows.count)))
+
+    def sweep(self, warmth: float) -> None:
+        self.logits.glide(self.rows.blocks, self.likelihood, _CLASS_LEAPS, _adaptation(warmth))
+        self.logits.update_scales()
+
+    def snapshot(self) -> tuple[Any, ...]:
+        return self.logits.snapshot()
