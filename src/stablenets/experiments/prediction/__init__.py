@@ -1,0 +1,1 @@
+"""Prediction on a table, and the study of posterior bands."""
