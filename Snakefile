@@ -12,6 +12,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/figure1.smk"
 include: "workflow/rules/weights.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/prediction.smk"
 include: "workflow/rules/verify.smk"
 
 
@@ -40,6 +41,12 @@ rule figure3:
     """How well the stable law fits one model's layers, and how well the fit works."""
     input:
         FIGURE3_FILES,
+
+
+rule predict:
+    """Predictions for a table, cross-validated beside the Gaussian limit."""
+    input:
+        PREDICT_FILES,
 
 
 rule studies:

@@ -23,7 +23,7 @@ def test_every_figure_is_made(new_folder, inputs, settings):
     folder = new_folder(inputs="my inputs.npy", **settings)
     np.save(folder.path / "my inputs.npy", inputs)
     folder.run("figure1", "studies")
-    assert len(folder.results("figures/*.png")) == 12
+    assert len(folder.results("figures/*.png")) == 13
     table = read_table(folder.path / "results/tables/agreement.csv")
     assert table.notna().all(axis=None)
     # The first layer is exactly stable. 1.64 times the 5% point is that of one in ten thousand.
