@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -11,7 +12,7 @@ from safetensors.numpy import save_file
 from stablenets import fit_model
 from stablenets.checkpoints.curves import chosen_layers
 from stablenets.checkpoints.table import join_tables, missing_table
-from stablenets.checkpoints.tensors import numpy_type
+from stablenets.checkpoints.tensors import Checkpoint, Tensor, numpy_type
 from stablenets.stable.draws import rvs
 from stablenets.stable.fitting.estimation import fit
 
@@ -137,6 +138,23 @@ def test_a_mapping_has_the_table_of_its_file(table_of):
 def test_a_bad_argument_is_named(source, options, cause):
     with pytest.raises(ValueError, match=cause):
         fit_model(source, **options)
+
+
+def test_ctrl_c_does_not_wait_for_a_large_tensor(monkeypatch):
+    read, chunk = [], draws(0, 1 << 18)
+
+    def chunks():
+        for _ in range(1000):
+            read.append(None)
+            if len(read) == 9:
+                os.kill(os.getpid(), signal.SIGINT)
+            yield chunk
+
+    large = [Tensor(f"{i}.weight", (1000 + i, len(chunk)), "float32", chunks) for i in range(2)]
+    monkeypatch.setattr("stablenets.checkpoints.locating.read_nested", lambda *_: Checkpoint(large))
+    with pytest.raises(KeyboardInterrupt):
+        fit_model({}, threads=2)
+    assert len(read) < 1000
 
 
 def test_gaussian_weights_are_sound_on_either_bound():

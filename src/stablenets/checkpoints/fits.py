@@ -1,7 +1,10 @@
 """One row for every tensor of a model: its stable fit, or the reason why it has none."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -21,6 +24,28 @@ FIT_COST = 2_000_000  # a fit takes about as long as reading so many values
 _PROGRESS = "{desc:.40} {percentage:3.0f}%|{bar:25}| {elapsed}<{remaining}"
 
 
+def _interruptibly(
+    work: Callable[[Tensor], Any], tensors: Sequence[Tensor], threads: int | None
+) -> list[Any]:
+    """`map_in_threads`, whose threads give up at their next chunk after Ctrl-C."""
+    stopped = threading.Event()
+
+    def watched(tensor: Tensor) -> Tensor:
+        def chunks() -> Iterator[Any]:
+            for chunk in tensor.chunks():
+                if stopped.is_set():
+                    raise CancelledError
+                yield chunk
+
+        return replace(tensor, chunks=chunks)
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(map_in_threads, work, list(map(watched, tensors)), threads).result()
+        finally:
+            stopped.set()
+
+
 def _fit_rows(
     described: list[tuple[Tensor, Row]], label: str, pruned: bool | None, threads: int | None
 ) -> dict[str, list[Any]]:
@@ -38,7 +63,7 @@ def _fit_rows(
             progress.update(tensor.size + FIT_COST)
             return tensor.name, result
 
-        results = dict(map_in_threads(work, distinct, threads))
+        results = dict(_interruptibly(work, distinct, threads))
 
     for name, original in originals.items():
         columns, fitted = results[original]
