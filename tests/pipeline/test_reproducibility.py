@@ -66,3 +66,10 @@ def test_a_write_that_fails_half_way_leaves_no_result(new_folder, undisturbed):
     folder.run()
     assert folder.results() == undisturbed.results()
     assert kept == finished_shards(folder)
+
+
+def test_jobs_that_snakemake_deploys_itself_give_the_same_bytes(new_folder, undisturbed):
+    """As under conda, each job is a script of its own. No environment module is named."""
+    folder = new_folder(**SETTINGS)
+    folder.run("results/samples/alpha=1.5/limit_depth=2.npy", "--sdm", "env-modules")
+    assert folder.results() and folder.results().items() <= undisturbed.results().items()
