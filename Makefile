@@ -8,7 +8,7 @@ PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \
 	--quiet --no-header --no-annotate
 
-.PHONY: all setup torch studies verify test test-slow test-lowest lint bench reference pins
+.PHONY: all setup torch studies verify test test-slow test-lowest lint bench bench-prediction reference pins
 
 all: $(READY)
 	$(SNAKEMAKE)
@@ -56,13 +56,18 @@ lint: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-.venv-peers/ready: envs/peers.txt
-	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --requirement envs/peers.txt
+# The benchmarks' peers need environments of their own.
+.venv-peers/ready .venv-peers-prediction/ready: .venv-%/ready: envs/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-bench: $(READY) .venv-peers/ready
+bench: $(READY) .venv-peers/ready .venv-peers-prediction/ready
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+# The long table of prediction scores.
+bench-prediction: $(READY) .venv-peers-prediction/ready
+	$(BIN)/python benchmarks/prediction_scores.py
 
 # After a change that is meant to move the numbers.
 reference: all
