@@ -83,7 +83,7 @@ class StableClassifier(ClassifierMixin, StableEstimator):
         if not 2 <= count <= MAX_CLASSES:
             raise ValueError(f"y must hold 2 to {MAX_CLASSES} classes, but has {count:,} class(es)")
         one_hot = (codes == np.arange(count)[:, None]).astype(float)
-        self._spread = real_number("spread", self.spread, 0, 1)
+        real_number("spread", self.spread, 0, 1)
         units = max(8, 48 // count) if self.n_units is None else self.n_units
         self._logits = SeriesDraws(*self._sample(x, ClassificationChain, one_hot, count, units))
         self._summarise(x, self._logits)
@@ -93,7 +93,9 @@ class StableClassifier(ClassifierMixin, StableEstimator):
         logits = self._logits(inputs)
         logits -= np.median(logits, axis=2, keepdims=True)
         centres = np.median(logits, axis=(0, 1))
-        return softmax(centres + self._spread * (logits - centres), axis=2)
+        return softmax(
+            centres + real_number("spread", self.spread, 0, 1) * (logits - centres), axis=2
+        )
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The posterior probability of each class at the rows `X`.

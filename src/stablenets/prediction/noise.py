@@ -17,24 +17,27 @@ from stablenets.numerics.compiling import compiled
 FREEDOM = 16  # even, so that the distribution function is a finite sum
 OUTLIER_SCALE = 3.0
 
-_LOG_PEAK = (
-    math.lgamma((FREEDOM + 1) / 2) - math.lgamma(FREEDOM / 2) - math.log(FREEDOM * math.pi) / 2
-)
 _CDF_TERMS = np.array([math.comb(2 * n, n) / 4**n for n in reversed(range(FREEDOM // 2))])
 
 
+def _log_peak(freedom: int) -> float:
+    return (
+        math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2) - math.log(freedom * math.pi) / 2
+    )
+
+
+_PEAK = math.exp(_log_peak(FREEDOM))
+
+
 def log_densities(
-    squares: Floats, variances: Floats, share: Floats | float
+    squares: Floats, variances: Floats, share: Floats | float, freedom: int = FREEDOM
 ) -> tuple[Floats, Floats]:
     """The log densities of residuals with these squares: as ordinary rows, and as outliers.
 
     `variances` are the squared scales, and `share` is the probability of an outlier.
     """
-    student = (
-        _LOG_PEAK
-        - 0.5 * np.log(variances)
-        - (FREEDOM + 1) / 2 * np.log1p(squares / (FREEDOM * variances))
-    )
+    student = _log_peak(freedom) - 0.5 * np.log(variances)
+    student -= (freedom + 1) / 2 * np.log1p(squares / (freedom * variances))
     cauchy = np.log(OUTLIER_SCALE / math.pi / (OUTLIER_SCALE**2 + squares))
     return student + np.log1p(-share), cauchy + np.log(share)
 
@@ -53,9 +56,7 @@ def _cdf_and_density(
         below += (1 - share) * 0.5 * (1 + sine * total) + share * math.atan2(
             OUTLIER_SCALE, -residual
         ) / math.pi
-        density += (
-            (1 - share) * math.exp(_LOG_PEAK) * math.sqrt(rest) ** (FREEDOM + 1) / scales[draw]
-        )
+        density += (1 - share) * _PEAK * math.sqrt(rest) ** (FREEDOM + 1) / scales[draw]
         density += share * OUTLIER_SCALE / math.pi / (OUTLIER_SCALE**2 + residual**2)
     return below / len(shares), density / len(shares)
 

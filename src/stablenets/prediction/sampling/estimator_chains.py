@@ -20,8 +20,9 @@ from stablenets.prediction.sampling.series import OFFSET_SPREAD, Series
 _NOISE_UNITS = 8
 _NOISE_LEAPS, _FUNCTION_LEAPS, _CLASS_LEAPS = 10, 16, 28  # steps in a Hamiltonian move
 _LEAST_VARIANCE = 1e-8
-_FLOOR = 0.02  # the least share of the common variance that a row's noise keeps
+_FLOOR = 0.01  # the least share of the common variance that a row's noise keeps
 _OUTLIER_PRIOR = 0.1, 100.0  # a beta law, of mean 0.001
+_PLAIN_FREEDOM, _PLAIN_SHARE = 100, 1e-7
 _MANY_INPUTS = 16  # from here on, moves of one weight at a time are too slow alone
 
 
@@ -32,9 +33,10 @@ def _adaptation(warmth: float) -> float:
 class RegressionChain:
     """One series gives the function, and a short second one the log scale of the noise.
 
-    For two thirds of the warm-up the noise has one scale. Otherwise it would explain away the rows
-    that are hard to fit before the function had learned them. The scale reached by then also
-    sets a floor, so that the noise cannot collapse onto tied targets.
+    For two thirds of the warm-up the noise is plain: it has one scale and light tails, and only
+    gross outliers count as such. Otherwise it would explain away the rows that are hard to fit
+    before the function had learned them. The scale reached by then also sets a floor, so that the
+    noise cannot collapse onto tied targets.
     """
 
     def __init__(
@@ -46,8 +48,8 @@ class RegressionChain:
         self.ordinary = rows.pad(np.ones(rows.count))  # zero for the outliers
         self.sampler = CollapsedSampler(rows.inputs, rows.pad(targets), units, self.ordinary[None])
         self.sampler.variances[-1] = OFFSET_SPREAD**2
-        self.least_variance, self.outlier_share = _LEAST_VARIANCE, 1e-3
-        self._draw_precisions(targets**2, np.ones(rows.count))
+        self.least_variance = _LEAST_VARIANCE
+        self._draw_precisions(targets**2, np.ones(rows.count), _PLAIN_FREEDOM, _PLAIN_SHARE)
 
     def sweep(self, warmth: float) -> None:
         count = self.rows.count
@@ -56,7 +58,7 @@ class RegressionChain:
             variance = self._common_variance(squares)
             self.log_scale.offsets[0] = 0.5 * math.log(variance)
             self.least_variance = max(_FLOOR * variance, _LEAST_VARIANCE)
-            variances = np.full(count, variance)
+            self._draw_precisions(squares, np.full(count, variance), _PLAIN_FREEDOM, _PLAIN_SHARE)
         else:
             likelihood = Likelihood(
                 LOG_SCALE,
@@ -70,7 +72,7 @@ class RegressionChain:
             )
             self.log_scale.update_scales()
             variances = np.exp(2 * np.minimum(logs[0, :count], 300)) + self.least_variance
-        self._draw_precisions(squares, variances)
+            self._draw_precisions(squares, variances, FREEDOM, self.outlier_share)
 
     def _move_function(self, warmth: float) -> Floats:
         function, sampler = self.function, self.sampler
@@ -99,13 +101,15 @@ class RegressionChain:
         variance = (weights @ squares + self.variances[0]) / self.rng.chisquare(ordinary.sum() + 1)
         return float(np.clip(variance, _LEAST_VARIANCE, 1.0))
 
-    def _draw_precisions(self, squares: Floats, variances: Floats) -> None:
+    def _draw_precisions(
+        self, squares: Floats, variances: Floats, freedom: int, share: float
+    ) -> None:
         """Draw which rows are outliers, and the precisions given which the noise is normal."""
         rng, count = self.rng, len(squares)
-        ordinary, outlying = log_densities(squares, variances, self.outlier_share)
+        ordinary, outlying = log_densities(squares, variances, share, freedom)
         outliers = outlying - ordinary > rng.logistic(size=count)
         found = int(outliers.sum())
-        precisions = rng.chisquare(FREEDOM + 1, count) / (FREEDOM * variances + squares)
+        precisions = rng.chisquare(freedom + 1, count) / (freedom * variances + squares)
         precisions[outliers] = rng.chisquare(2, found) / (OUTLIER_SCALE**2 + squares[outliers])
         self.sampler.precisions[:count], self.ordinary[:count] = precisions, ~outliers
         share = rng.beta(_OUTLIER_PRIOR[0] + found, _OUTLIER_PRIOR[1] + count - found)
