@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from stablenets.numerics.threads import map_in_threads, one_blas_thread
+from stablenets.numerics.threads import one_blas_thread
 
 
 def blas_threads():
     return {info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"}
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def two_threads():
     def set_threads(count):  # from a thread that ends, so that it keeps no hold on threadpoolctl
         with ThreadPoolExecutor(1) as pool:
@@ -25,7 +25,7 @@ def two_threads():
     set_threads(before)
 
 
-def test_the_limit_nests_and_is_undone_after_an_error(two_threads):
+def test_the_limit_nests_and_is_undone_after_an_error():
     with pytest.raises(KeyError), one_blas_thread():
         with one_blas_thread():
             assert blas_threads() == {1}
@@ -34,7 +34,7 @@ def test_the_limit_nests_and_is_undone_after_an_error(two_threads):
     assert blas_threads() == {2}
 
 
-def test_the_limit_holds_until_the_last_thread_leaves(two_threads):
+def test_the_limit_holds_until_the_last_thread_leaves():
     entered, may_leave = threading.Event(), threading.Event()
 
     @one_blas_thread()
@@ -50,18 +50,3 @@ def test_the_limit_holds_until_the_last_thread_leaves(two_threads):
     may_leave.set()
     other.join()
     assert (while_it_stays, blas_threads()) == ({1}, {2})
-
-
-def test_a_failure_tells_the_other_items_to_stop():
-    stop, started, told = threading.Event(), threading.Event(), []
-
-    def work(item):
-        if item == 0:
-            started.wait()
-            raise KeyboardInterrupt
-        started.set()
-        told.append(stop.wait(10))
-
-    with pytest.raises(KeyboardInterrupt):
-        map_in_threads(work, [0, 1], 2, stop)
-    assert told == [True]

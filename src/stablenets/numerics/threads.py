@@ -19,15 +19,9 @@ Result = TypeVar("Result")
 
 
 def map_in_threads(
-    work: Callable[[Item], Result],
-    items: Sequence[Item],
-    threads: int | None = None,
-    stop: threading.Event | None = None,
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
 ) -> list[Result]:
-    """`work` on each item, in order. By default on all cores, or on NUMBA_NUM_THREADS of them.
-
-    After Ctrl-C or an error it waits for the items under way, and sets `stop` to cut them short.
-    """
+    """`work` on each item, in order. By default on all cores, or on NUMBA_NUM_THREADS of them."""
     wanted = numba.config.NUMBA_NUM_THREADS if threads is None else threads
     workers = min(whole_number("threads", wanted, 1, 4096), len(items))
     if workers <= 1:
@@ -35,10 +29,6 @@ def map_in_threads(
     pool = ThreadPoolExecutor(workers)
     try:
         return list(pool.map(work, items))
-    except BaseException:
-        if stop:
-            stop.set()
-        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
