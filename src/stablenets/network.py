@@ -107,6 +107,6 @@ class Network(Architecture):
 
         >>> limit = Network(1.5, depth=3).limit([[-0.5], [1.0]])
         >>> limit.method, limit.scale([1, -1]).round(2).item()
-        ('quadrature', 0.62)
+        ('quadrature', 0.56)
         """
         return limit_layers(self, x, method, points, rng)[-1]

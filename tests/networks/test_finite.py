@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from plain_layers import BOUNDED, PLAIN
 from plain_network import plain_networks
 from same_law import follows, same_law
-from scipy import special
 
 from stablenets import Network
 from stablenets.networks.finite import FiniteNetworks
@@ -16,15 +16,6 @@ from stablenets.stable.law import cdf
 X = [[-0.5], [1.0]]
 WIDE_X = np.random.default_rng(0).normal(size=(7, 3))
 SIZE = 40_000
-PLAIN = {
-    "tanh": np.tanh,
-    "erf": special.erf,
-    "sigmoid": special.expit,
-    "relu": lambda s: s * (s > 0),
-    "leaky_relu": lambda s: np.where(s > 0, s, s / 100),
-    "gelu": lambda s: s * special.erfc(-s / 2**0.5) / 2,
-    "identity": lambda s: s,
-}
 
 
 def views(draws):
@@ -59,7 +50,7 @@ def agree(first, second):
 )
 def test_law_is_that_of_a_plain_network(alpha, x, width, depth, activation, sigmas):
     net = Network(alpha, depth, *sigmas, activation)
-    divisor = width * math.log(width) if net.needs_log_scaling else width
+    divisor = width * math.log(width) if alpha < 2 and activation not in BOUNDED else width
     rng = np.random.default_rng(1)
     plain = plain_networks(alpha, x, width, depth, SIZE, rng, PLAIN[activation], sigmas, divisor)
     assert agree(net.sample(x, width, SIZE, rng=2, units=width), plain)

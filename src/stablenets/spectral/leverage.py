@@ -4,6 +4,7 @@ import numpy as np
 
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
+from stablenets.sums.orthogonal import dot, remove_along
 
 _ROUNDING = 1e-13  # a residual this small beside its column is rounding
 _FAINT = 1e-7  # rounding would show in shares that depend on smaller residuals
@@ -36,7 +37,7 @@ def lewis_shares(alpha: float, directions: Floats, masses: Floats) -> Floats:
 
 @compiled
 def _gram_schmidt(columns: Floats, negligible: float, basis: Floats, root: Floats) -> int:
-    """With pivoting, and without BLAS, whose sums depend on the number of threads."""
+    """With pivoting."""
     left = np.empty(len(columns))
     for c in range(len(columns)):
         left[c] = dot(columns[c], columns[c])
@@ -54,18 +55,7 @@ def _gram_schmidt(columns: Floats, negligible: float, basis: Floats, root: Float
             unit[j] = columns[pivot, j] / np.sqrt(left[pivot])
         for c in range(len(columns)):
             if left[c] > negligible**2 * whole[c]:
-                column = columns[c]
-                root[rank, c] = overlap = dot(unit, column)
-                for j in range(len(unit)):
-                    column[j] -= overlap * unit[j]
-                left[c] = dot(column, column)
+                root[rank, c] = remove_along(columns[c], unit, 1.0)
+                left[c] = dot(columns[c], columns[c])
         left[pivot] = 0
     return len(basis)
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for j in range(len(first)):
-        total += first[j] * second[j]
-    return total

@@ -16,8 +16,9 @@ from scipy.special import ndtri
 
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
-from stablenets.spectral.leverage import dot, lewis_shares, whitened
+from stablenets.spectral.leverage import lewis_shares, whitened
 from stablenets.stable.tails import tail_constant
+from stablenets.sums.orthogonal import dot, remove_along
 
 _TICKETS_PER_ATOM = 16
 _ANGLES = 1 << 14
@@ -100,9 +101,7 @@ def _steer(
             axis[terms + c] = sizes[point, terms]
             before = dot(axis, axis)
             for earlier in range(c):
-                overlap = dot(axis, axes[earlier])
-                for i in range(width):
-                    axis[i] -= overlap * axes[earlier, i]
+                remove_along(axis, axes[earlier], 1.0)
             after = dot(axis, axis)
             # An axis that is mostly rounding is left alone.
             factor = 1 / math.sqrt(after) if after > max(1e-12 * before, 1e-280) else 0.0

@@ -13,6 +13,7 @@ from stablenets.numerics.compiling import compiled, inlined
 from stablenets.numerics.elementary import exp, log
 from stablenets.numerics.lanes import lane, load, multiply_add, peek, repeated, store, where_less
 from stablenets.numerics.streams import Key, open_stream
+from stablenets.sums.orthogonal import dot, remove_along
 from stablenets.sums.weights import TILE, fill_weights
 
 _BLOCK = 320  # atoms whose weights are held at once: 40 kB, about a first-level cache
@@ -89,18 +90,11 @@ def _triangularise(terms: Floats, count: int, factor: Floats) -> None:
         for atom in range(count):
             terms[row, atom] *= inverse
     for pivot in range(k):
-        square = 0.0
-        for row in range(pivot, k):
-            product = 0.0
-            for atom in range(count):
-                product += terms[pivot, atom] * terms[row, atom]
-            if row == pivot:
-                square = product
-            share = product / square if square > 0 else 0.0
-            factor[row, pivot] = share * math.sqrt(square)
-            if row > pivot:
-                for atom in range(count):
-                    terms[row, atom] -= share * terms[pivot, atom]
+        axis = terms[pivot, :count]
+        square = dot(axis, axis)
+        factor[pivot, pivot] = math.sqrt(square)
+        for row in range(pivot + 1, k):
+            factor[row, pivot] = remove_along(terms[row, :count], axis, square) * math.sqrt(square)
     for row in range(k):
         for pivot in range(k):
             terms[row, pivot] = factor[row, pivot] * units[row]

@@ -92,7 +92,9 @@ def stable_sums(
     key = draw_key(rng)
     out = np.empty((size, k))
     streams = range(-(-size // _DRAWS_PER_STREAM))
-    step = min(max(_TERMS_PER_TASK // (_DRAWS_PER_STREAM * max(atoms.size, 1)), 1), 64)
+    # At α = 2 each task first reduces its atoms to k.
+    terms = min(atoms.size, k * k) if alpha == 2 and 2 * k < _DRAWS_PER_STREAM else atoms.size
+    step = min(max(_TERMS_PER_TASK // (_DRAWS_PER_STREAM * max(terms, 1)), 1), 64)
 
     def fill(start: int) -> None:
         draws = total.draw(shared, _DRAWS_PER_STREAM, key, 0, streams[start : start + step])

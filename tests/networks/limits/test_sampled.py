@@ -59,7 +59,7 @@ def test_the_standard_error_is_the_size_of_the_real_error(method):
 def test_many_inputs_at_alpha_two_give_the_gaussian_process_kernels(activation):
     net, rng = Architecture(2, 4, 0.9, 0.4, activation), np.random.default_rng(0)
     x, t = rng.normal(size=(5, 3)), rng.normal(size=(4, 5))
-    measure = limit_layers(net, x, rng=0)[-1]
+    measure = limit_layers(net, x, "qmc", rng=0)[-1]
     allowed = stats.t(16).isf(FALSE_ALARM / 8) * measure.scale_error(t)
     truth = references.gaussian_process_scales(net, x, t)
     assert (np.abs(measure.scale(t) - truth) < allowed).all()

@@ -35,4 +35,7 @@ class Quadrature:
 
     def __call__(self, law: AtomLaw, taps: int) -> Atoms:
         moment = Moment(law.alpha, law.applied, law.growth)
-        return moment_by_quadrature(law.stable(), moment, self.fineness, scattered=law.exact)
+        # A user's activation may have kinks anywhere, and the Gaussian limit is meant to be exact.
+        kinked = law.alpha == 2 and not all(getattr(step, "builtin", True) for step in law.maps)
+        fineness = self.fineness * (4 if kinked and law.atoms.shape[1] == 2 else 1)
+        return moment_by_quadrature(law.stable(), moment, fineness, scattered=law.exact)

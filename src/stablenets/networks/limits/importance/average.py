@@ -111,7 +111,8 @@ class Importance:
         if not len(values):
             return law.applied(np.zeros((1, law.atoms[0].size))), np.zeros(1)
         found = probes.inverses(totals / np.maximum(inverses, 1e-300)) * inverses > 0
-        variances = squares + (not probes.complete) * _THINNING_PART * thinning
+        thinning[: len(probes) if probes.complete else probes.k] = 0
+        variances = squares + _THINNING_PART * thinning
         self.variances[found] += (variances[found] / totals[found] ** 2 - 1 / draws).clip(min=0)
         logs = np.full(len(probes), -np.inf)
         logs[found] = rough[found] + np.log(totals[found])
@@ -130,7 +131,9 @@ class Importance:
 
     def _adjusted(self, atoms: Floats, masses: Floats, log_exponents: Floats) -> Floats:
         shares = self.probes.shares(atoms, masses, log_exponents)
-        return masses * calibration(shares, shares.any(axis=0).astype(float))
+        # A tight fit to some pairs would bias the others.
+        slack = 1e-3 if self.probes.complete else 0.1
+        return masses * calibration(shares, shares.any(axis=0).astype(float), slack)
 
 
 def _joined(parts: Iterable[tuple[Floats, ...]]) -> Atoms:

@@ -1,6 +1,7 @@
 """A joint limit that is checked against the limits of single pairs, or else refused."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 
 import numpy as np
@@ -16,8 +17,8 @@ from stablenets.spectral.measure import resolution
 
 _PROMISE = 0.1  # every output and difference is within this of its true scale
 _MOST_MEASURED = 0.07  # which leaves room for the pairs that are not measured
-_MOST_MISSES = 0.1  # expected from the standard errors, over all pairs
-_LAST_STANDARD_ERROR = 0.04  # that will do when no more work is sensible; they err on the high side
+_MOST_MISSES = 0.2  # expected from the standard errors, over all pairs
+_LAST_STANDARD_ERROR = 0.035  # will do once more work has been tried; they err on the high side
 _HARD = 0.02  # the standard error above which a probe's mass is worth adjusting
 _GROWTHS = (2, 3, 4, 6, 8, 12, 16)
 _FEW_TARGETS = 16
@@ -45,19 +46,25 @@ def checked_joint(subsets: Subsets, depth: int) -> Joint:
         law, errors = next(islice(sampler.laws(effort, targets, attempt), depth - 1, None))
         last = attempt == 3 or effort == sampler.effort(_GROWTHS[-1])
         settled = targets is not None or _expected_misses(probes, errors) <= _MOST_MISSES
+        will_do = settled or (attempt > 0 and errors.max() <= _LAST_STANDARD_ERROR)
         hard = errors > _HARD
-        if settled or last:
-            measured, rows = _measured(subsets, depth, probes, law, errors, targets)
-            if measured <= _MOST_MEASURED and (settled or errors.max() <= _LAST_STANDARD_ERROR):
+        if will_do or last:
+            measure = partial(_measured, subsets, depth, probes, law, errors, targets)
+            measured, rows = measure(_CHECKS)
+            if _MOST_MEASURED / 2 < measured <= _MOST_MEASURED and targets is not None:
+                measured, rows = measure(4 * _CHECKS)  # a few pairs may have passed by luck
+            if measured <= _MOST_MEASURED and will_do:
                 return Joint(law, max(measured, min(errors.max(), _LAST_STANDARD_ERROR)))
             if last:
                 break
             aimed |= (_rows_of(probes) == rows).all(axis=1)
-        if targets is None:  # the neighbours nearly fix the other pairs
+        if (
+            targets is None and len(probes.pairs) > 2 * _CHECKS
+        ):  # the neighbours nearly fix the other pairs
             hard[probes.k + probes.neighbours :] = False
         aimed |= hard
         enough = (g for g in _GROWTHS if _expected_misses(probes, errors / g**0.5) <= _MOST_MISSES)
-        more = 4 if settled else next(enough, _GROWTHS[-1])
+        more = 4 if will_do else next(enough, _GROWTHS[-1])
         if adjustable and (more > 3 or aimed.sum() <= _FEW_TARGETS):
             try:
                 first_time, targets = targets is None, _targets(subsets, depth, probes, aimed)
@@ -118,14 +125,18 @@ def _measured(
     law: AtomLaw,
     errors: Floats,
     targets: Floats | None,
+    checks: int,
 ) -> tuple[float, Indices]:
     """The largest relative error of a scale on the hardest probes, and that probe's inputs."""
     rows, k = _rows_of(probes), probes.k
-    hardest = np.argsort(-errors, kind="stable")
+    hardest = k + np.argsort(-errors[k:], kind="stable")
     aimed = np.zeros(len(rows), bool) if targets is None else ~np.isnan(targets[depth - 1])
-    chosen = [rows[hardest[~aimed[hardest]][:_CHECKS]], rows[[errors[:k].argmax()]]]
-    if targets is not None:
-        chosen += [rows[hardest[aimed[hardest]][:1]], _beside(probes, errors[k:])]
+    chosen = [
+        rows[[errors[:k].argmax()]],
+        rows[hardest[~aimed[hardest]][:checks]],
+        rows[hardest[aimed[hardest]][:1]],
+        _beside(probes, errors[k:], 2 * checks),
+    ]
     chosen_rows = np.unique(np.vstack(chosen), axis=0)
     pairs = chosen_rows[chosen_rows[:, 0] != chosen_rows[:, 1]]
     singles = chosen_rows[chosen_rows[:, 0] == chosen_rows[:, 1]]
@@ -146,7 +157,7 @@ def _measured(
     return float(misses.max()), checked[misses.argmax()]
 
 
-def _beside(probes: Probes, errors: Floats) -> Indices:
+def _beside(probes: Probes, errors: Floats, walks: int) -> Indices:
     """Pairs that no probe covers: the ends of walks of 2, 4, 8, … steps from a hard neighbour."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import shortest_path
@@ -155,7 +166,7 @@ def _beside(probes: Probes, errors: Floats) -> Indices:
     if len(near) < len(probes.pairs) or len(near) < 2:
         return near[:0]
     graph = coo_array((np.ones(len(near)), tuple(near.T.astype(np.int32))), shape=(probes.k,) * 2)
-    starts = near[np.argsort(-errors, kind="stable")[: 2 * _CHECKS], 0]
+    starts = near[np.argsort(-errors, kind="stable")[:walks], 0]
     steps = shortest_path(graph.tocsr(), directed=False, unweighted=True, indices=starts)
-    wanted = 2 ** np.arange(len(starts)).clip(min=1)
+    wanted = 2 ** (np.arange(len(starts)) % 6).clip(min=1)
     return np.sort(np.column_stack([starts, np.abs(steps - wanted[:, None]).argmin(axis=1)]))

@@ -7,7 +7,6 @@ from stablenets.layers.layer import Indices
 from stablenets.networks.limits.importance.probes import Shares
 from stablenets.numerics.arguments import Floats
 
-_SLACK = 1e-3  # how cheaply a probe may miss its total, beside a change of its atoms' masses
 _ITERATIONS = 30
 
 
@@ -24,8 +23,11 @@ def kept_atoms(chances: Floats, offset: float) -> Indices:
     return np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + offset), prepend=0))
 
 
-def calibration(shares: Shares, totals: Floats) -> Floats:
-    """The factors of the masses, nearest 1 in relative entropy, that give the probes `totals`."""
+def calibration(shares: Shares, totals: Floats, slack: float = 1e-3) -> Floats:
+    """The factors of the masses, nearest 1 in relative entropy, that give the probes `totals`.
+
+    With more `slack`, a probe may miss its total more cheaply beside a change of the masses.
+    """
     largest = shares.max(axis=1).astype(float) + 1e-30
 
     def factors(multipliers: Floats) -> Floats:
@@ -33,8 +35,8 @@ def calibration(shares: Shares, totals: Floats) -> Floats:
 
     def dual(multipliers: Floats) -> tuple[float, Floats]:
         own = factors(multipliers)
-        value = largest @ (own - 1) + multipliers @ (_SLACK / 2 * multipliers - totals)
-        return value, own.astype(np.float32) @ shares - totals + _SLACK * multipliers
+        value = largest @ (own - 1) + multipliers @ (slack / 2 * multipliers - totals)
+        return value, own.astype(np.float32) @ shares - totals + slack * multipliers
 
     options = {"maxiter": _ITERATIONS, "gtol": 3e-4, "ftol": 0}
     return factors(minimize(dual, 0 * totals, jac=True, method="L-BFGS-B", options=options).x)

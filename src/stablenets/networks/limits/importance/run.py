@@ -19,7 +19,9 @@ _FIRST_POINTS = 1 << 16
 _MOST_POINTS = 1 << 21
 _FIRST_VALUES = 2**28  # points × (outputs or probes) in the first pass
 _MOST_VALUES = 2**33
-_MOST_ATOMS = 1 << 14
+_MOST_ATOMS = 1 << 15
+_MOST_ATOM_VALUES = 2**26
+_MOST_MULTIPLY_ADDS = 2**40  # for the draws of a layer
 _COPIES = 12  # points for each exact draw
 
 
@@ -58,10 +60,12 @@ class Sampler:
         points = int(min(first * growth, _MOST_VALUES // values, _MOST_POINTS))
         least = 4096 if self.positions > 1 else 1024
         # When every pair is a probe, thinning loses little, so the atoms grow slowly.
-        atoms: float = max(least, 24 * self.probes.neighbours if complete else 12 * k)
+        atoms: float = max(least, 24 * self.probes.neighbours if complete else 8 * k)
         atoms *= np.clip(growth, 1, 4) ** 0.5 if complete else max(growth, 1)
-        atoms = int(min(atoms, max(_MOST_ATOMS, 1.25 * k)))  # more than k, for a law of full rank
-        return Effort(max(points // _COPIES, atoms // 3), max(points, atoms), atoms)
+        most = min(_MOST_ATOMS, _MOST_ATOM_VALUES // (k * self.positions))
+        atoms = int(min(atoms, max(most, least, 1.25 * k)))  # more than k, for a law of full rank
+        draws = min(points // _COPIES, _MOST_MULTIPLY_ADDS // (atoms * k * self.positions))
+        return Effort(max(draws, min(atoms // 2, 6144)), max(points, atoms), atoms)
 
     def check_size(self, effort: Effort) -> None:
         """Refuse at once what would be refused after a layer's work."""

@@ -13,7 +13,9 @@ from numpy.polynomial import legendre
 from stablenets.layers import Activation
 from stablenets.layers.layer import Indices
 from stablenets.networks.limits.kernel.moments import Moments
+from stablenets.networks.limits.quadrature.moment import ray_offsets
 from stablenets.numerics.arguments import Floats
+from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled
 from stablenets.numerics.lanes import lane, load, multiply_add, repeated
 
@@ -51,9 +53,17 @@ class HermiteSeries:
             a, b, near = first[close], second[close], flat[close]
             doubt = np.abs(near) ** _TERMS * rests[a] * rests[b]
             unsettled = close[(doubt > _UNSETTLED) & ((a != b) | (near < 1 - 1e-15))]
-            for part in np.array_split(unsettled, 1 + len(unsettled) // 8):
-                ends = np.stack([first[part], second[part]])
-                products[part] = self._directly(distinct[ends], sizes[ends], flat[part])
+            # The builtin activations are smooth. Others may have kinks, which need finer grids.
+            smooth = all(activation.builtin for activation in self._activations)
+            for fineness in (1,) if smooth else (1, 3, 9):
+                before = products[unsettled]
+                for rows in batches(len(unsettled), max(8 // fineness**2, 1)):
+                    part = unsettled[rows]
+                    ends = np.stack([first[part], second[part]])
+                    products[part] = self._directly(
+                        distinct[ends], sizes[ends], flat[part], fineness
+                    )
+                unsettled = unsettled[np.abs(products[unsettled] - before) > _UNSETTLED]
         return sizes[places], products.reshape(rho.shape)
 
     def _function(self, values: Floats, unit: float = 1.0) -> Floats:
@@ -105,24 +115,33 @@ class HermiteSeries:
             self._chunks[number] = logs, coefficients[:, : count + -count % _LANES].copy()
         return self._chunks[number]
 
-    def _directly(self, spreads: Floats, sizes: Floats, rho: Floats) -> Floats:
+    def _directly(self, spreads: Floats, sizes: Floats, rho: Floats, fineness: int) -> Floats:
         """In polar coordinates, with the angle cut where either argument changes sign.
 
         It integrates the square of the small gap between the two values, not their product.
         """
-        logits, x = np.arange(-27, 28) * 0.6, np.arange(-14, 14) * 0.5
-        radii = np.logaddexp(0, x)
-        radial = 0.5 * radii * np.exp(-(radii**2) / 2) / (1 + np.exp(-x))
-        fractions, spans = 1 / (1 + np.exp(-logits)), 0.6 / (2 + 2 * np.cosh(logits))
+        fractions, spans, radii, radial = _polar_grid(fineness)
         cut, sign = np.arccos(rho)[:, None], np.sign(rho)
         angles = np.hstack([cut * fractions, cut + (np.pi - cut) * fractions])
         shares = np.hstack([cut * spans, (np.pi - cut) * spans]) / (2 * np.pi)
         rays = np.sin([angles, angles - cut]) * spreads.clip(max=1e290)[..., None]
         sizes = sizes * np.minimum(1e290 / spreads, 1) ** self._growth
-        values = self._function(rays[..., None] * np.append(radii, -radii))
+        values = self._function(rays[..., None] * radii)
         gaps = values[0] - values[1] * (sign * sizes[0] / sizes[1])[:, None, None]
-        squares = (gaps / sizes[0][:, None, None]) ** 2 @ np.tile(radial, 2)
+        squares = np.einsum("par,ar->pa", (gaps / sizes[0][:, None, None]) ** 2, radial)
         return sign * (1 - (squares * shares).sum(axis=1) / 2)
+
+
+@cache
+def _polar_grid(fineness: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Fractions of an arc with their weights, and signed radii with theirs for two arcs' rays."""
+    turn, step = 0.6 / fineness, 0.5 / fineness
+    logits = np.arange(-27 * fineness, 27 * fineness + 1) * turn
+    x = np.arange(-7, 7, step) + step * ray_offsets(2 * len(logits))[:, None]
+    radii = np.logaddexp(0, x)
+    radial = step * radii * np.exp(-(radii**2) / 2) / (1 + np.exp(-x))
+    fractions, spans = 1 / (1 + np.exp(-logits)), turn / (2 + 2 * np.cosh(logits))
+    return fractions, spans, np.hstack([radii, -radii]), np.tile(radial, 2)
 
 
 @cache

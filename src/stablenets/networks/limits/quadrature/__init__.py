@@ -1,1 +1,1 @@
-"""Deterministic rules for the mean of a function of a stable vector."""
+"""Quadrature for the mean of a function of a stable vector."""

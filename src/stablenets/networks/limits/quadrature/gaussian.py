@@ -1,4 +1,4 @@
-"""A rule for a Gaussian law in the plane, the case α = 2."""
+"""Quadrature of a Gaussian law in the plane, the case α = 2."""
 
 import math
 
@@ -9,8 +9,10 @@ from stablenets.numerics.arguments import Floats
 from stablenets.spectral.ridge import RidgeFrame
 
 
-def gaussian_rule(moment: Moment, frame: RidgeFrame, fineness: float) -> tuple[Floats, Floats]:
-    """Trapezoidal rules in polar coordinates, for the law whose uncorrelated frame is given.
+def gaussian_quadrature(
+    moment: Moment, frame: RidgeFrame, fineness: float
+) -> tuple[Floats, Floats]:
+    """Trapezoidal sums in polar coordinates, for the law whose uncorrelated frame is given.
 
     The angle is cut where a coordinate of f changes sign, as ReLU has its kink there and a
     saturated φ its step. Each ray has its own radial offset, so other kinks average out.

@@ -1,4 +1,4 @@
-"""An adaptive rule for a stable law on a line: f = S·direction."""
+"""Adaptive quadrature of a stable law on a line: f = S·direction."""
 
 import math
 
@@ -28,7 +28,7 @@ _EXCESS = _WEIGHTS.copy()
 _EXCESS[::2] -= _clenshaw_curtis(_ORDER // 2)[1]
 
 
-def line_rule(moment: Moment, direction: Floats, fineness: float) -> tuple[Floats, Floats]:
+def line_quadrature(moment: Moment, direction: Floats, fineness: float) -> tuple[Floats, Floats]:
     """Panels in log |S|, halved wherever the mean of |φ|^α in some coordinate is unsettled."""
     sizes = np.abs(direction[direction != 0])
     if len(sizes) == 0:
@@ -39,8 +39,8 @@ def line_rule(moment: Moment, direction: Floats, fineness: float) -> tuple[Float
     unit = np.abs(_panel_atoms(moment, direction, starts, lengths, _WEIGHTS)[0]).max(axis=0)
     unit[unit == 0] = 1
 
-    def sums(rule: Floats) -> Floats:
-        atoms, masses = _panel_atoms(moment, direction, starts, lengths, rule)
+    def sums(weights: Floats) -> Floats:
+        atoms, masses = _panel_atoms(moment, direction, starts, lengths, weights)
         terms = masses[:, None] * np.abs(atoms / unit) ** moment.alpha
         return terms.reshape(-1, len(starts), len(_NODES), len(direction)).sum(axis=(0, 2))
 
@@ -68,7 +68,7 @@ def line_rule(moment: Moment, direction: Floats, fineness: float) -> tuple[Float
 
 
 def _first_edges(moment: Moment, sizes: Floats, in_plane: bool, fineness: float) -> Floats:
-    """In the plane the image is a curve, which many short panels trace for every direction."""
+    """In the plane φ(f) lies on a curve, which many short panels trace for every direction."""
     low = -30 - math.lgamma(1 + 1 / moment.alpha) - max(0, math.log(sizes.max()))
     low = max(low, -700.0)
     high = moment.last_log_radius(sizes.min(), sizes.max(), 30)
@@ -81,10 +81,10 @@ def _first_edges(moment: Moment, sizes: Floats, in_plane: bool, fineness: float)
 
 
 def _panel_atoms(
-    moment: Moment, direction: Floats, starts: Floats, lengths: Floats, rule: Floats
+    moment: Moment, direction: Floats, starts: Floats, lengths: Floats, weights: Floats
 ) -> tuple[Floats, Floats]:
     log_radii = starts[:, None] + lengths[:, None] * _NODES
-    return _atoms_at(moment, direction, log_radii.ravel(), np.outer(lengths, rule).ravel())
+    return _atoms_at(moment, direction, log_radii.ravel(), np.outer(lengths, weights).ravel())
 
 
 def _atoms_at(

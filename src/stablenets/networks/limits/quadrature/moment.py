@@ -15,9 +15,9 @@ _LOG_LARGEST = 690.0
 class Moment:
     """The moment E |t·φ(f)|^α, for an elementwise φ(s) = O(|s|^growth).
 
-    A rule gives it as atoms and masses, with Σ masses_j |t·atoms_j|^α ≈ E |t·φ(f)|^α. Far out,
-    probabilities underflow where the terms do not. So for a radius r > 1 in units of the scale,
-    a rule's `weights` are probabilities times r^α, and its atoms are divided by r.
+    A quadrature gives it as atoms and masses, with Σ masses_j |t·atoms_j|^α ≈ E |t·φ(f)|^α. Far
+    out, probabilities underflow where the terms do not. So for a radius r > 1 in units of the
+    scale, its `weights` are probabilities times r^α, and its atoms are divided by r.
     """
 
     alpha: float
@@ -25,7 +25,7 @@ class Moment:
     growth: float
 
     def atoms(self, points: Floats, radii: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The images of n × k points and of their opposites, which coincide if φ is odd."""
+        """φ of n × k points and of their opposites, which coincide if φ is odd."""
         values, mirrored = self.function(points), self.function(-points)
         shrink = 1 / np.maximum(radii, 1)[:, None]
         if np.array_equal(values, -mirrored):

@@ -1,4 +1,4 @@
-"""A rule for a stable law that fills the plane, from its masses between rays."""
+"""Quadrature of a stable law that fills the plane, from its masses between rays."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from stablenets.networks.limits.quadrature.jumps import Jumps
+from stablenets.networks.limits.quadrature.far_tail import FarTail
 from stablenets.networks.limits.quadrature.moment import Moment, ray_offsets
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
@@ -25,18 +25,18 @@ _GAUSS_PAIR = 0.5 + np.array([-0.5, 0.5]) / math.sqrt(3)
 _PROBES = np.array([[1.0, 0], [0, 1], [1, -1], [1, 1]])
 
 
-def polar_rule(
+def polar_quadrature(
     moment: Moment, atoms: Floats, masses: Floats, frame: RidgeFrame, fineness: float, detail: float
 ) -> tuple[Floats, Floats]:
-    """A pilot finds what each cell between two knots adds to the image; the points follow that."""
+    """A pilot finds what each cell between two knots adds to the moment; the points follow that."""
     atoms = frame.standardised(atoms)
-    jumps = Jumps(moment, atoms, masses, frame, fineness)
+    jumps = FarTail(moment, atoms, masses, frame, fineness)
     fan = _Fan(moment, atoms, masses, frame, jumps, fineness, detail)
     cells = np.arange(fan.cells)
-    *pilot, owners = fan.image(
+    *pilot, owners = fan.atoms(
         cells, np.full(fan.cells, 0.5), np.ones(fan.cells), np.full(fan.cells, _PILOT_STRIDE)
     )
-    pilot_atoms, pilot_masses = _joined(pilot, jumps.image(_PILOT_JUMPS))
+    pilot_atoms, pilot_masses = _joined(pilot, jumps.atoms(_PILOT_JUMPS))
     owners = np.append(owners, np.full(len(pilot_masses) - len(owners), fan.cells))
     shares = _shares(moment.alpha, pilot_atoms, pilot_masses, owners, fan.cells + 1)
     jump_count = _PILOT_JUMPS + int(_POINTS * fineness**2 * min(shares[-1] ** (2 / 3), 0.5))
@@ -47,8 +47,8 @@ def polar_rule(
     cells = np.repeat(cells, 2 * pairs)
     places = np.arange(len(cells)) - np.repeat(np.cumsum(2 * pairs) - 2 * pairs, 2 * pairs)
     fractions = (places // 2 + _GAUSS_PAIR[places % 2]) / pairs[cells]
-    *body, _ = fan.image(cells, fractions, 0.5 / pairs[cells], strides[cells])
-    return _joined(body, jumps.image(jump_count))
+    *body, _ = fan.atoms(cells, fractions, 0.5 / pairs[cells], strides[cells])
+    return _joined(body, jumps.atoms(jump_count))
 
 
 def _joined(first: Sequence[Floats], second: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -56,13 +56,19 @@ def _joined(first: Sequence[Floats], second: Sequence[Floats]) -> tuple[Floats, 
 
 
 def _shares(alpha: float, atoms: Floats, masses: Floats, owners: Counts, cells: int) -> Floats:
-    """Each cell's part in the scales of the coordinates, their sum and their difference."""
-    shares = np.full(cells, 1e-12)
+    """Each cell's part in the scales of the coordinates, their sum and their difference.
+
+    In a deep network the rare atoms far from a thin ridge decide the later layers, so the sum and
+    the difference count a second time, weighted by each atom's angle.
+    """
+    shares, lengths = np.full(cells, 1e-12), np.abs(atoms[:, 0]) + np.abs(atoms[:, 1]) + 1e-300
     for probe in _PROBES:
         sizes = np.abs(atoms[:, 0] * probe[0] + atoms[:, 1] * probe[1])
         if sizes.max() > 0:
-            parts = np.abs(np.bincount(owners, masses * (sizes / sizes.max()) ** alpha, cells))
-            shares += parts / (parts.sum() + np.finfo(float).tiny)
+            terms = masses * (sizes / sizes.max()) ** alpha
+            for tilted in (terms, terms * np.sqrt(sizes / lengths)) if probe.all() else (terms,):
+                parts = np.abs(np.bincount(owners, tilted, cells))
+                shares += parts / (parts.sum() + np.finfo(float).tiny)
     return shares
 
 
@@ -75,7 +81,7 @@ class _Fan:
         atoms: Floats,
         masses: Floats,
         frame: RidgeFrame,
-        jumps: Jumps,
+        jumps: FarTail,
         fineness: float,
         detail: float,
     ) -> None:
@@ -111,7 +117,7 @@ class _Fan:
         self._stencils = stencils * (spans * np.exp(alpha * np.maximum(log_radii, 0)))[:, None]
         self._radii = np.exp(log_radii)
 
-    def image(
+    def atoms(
         self, cells: Counts, fractions: Floats, parts: Floats, strides: Counts
     ) -> tuple[Floats, Floats, Counts]:
         """Atoms, masses and each atom's ray, for rays at `fractions` of `cells`.

@@ -1,6 +1,6 @@
-"""A rule for the far tail of a stable law in the plane, where inversion loses its digits.
+"""Quadrature of the far tail of a stable law in the plane, where inversion loses its digits.
 
-Far out, f is one large jump along an atom plus an ordinary draw. The tail decides the image when
+Far out, f is one large jump along an atom plus an ordinary draw. The tail decides the moment when
 the ridge is thin: only such jumps then carry the two outputs apart, and where on the ridge they
 start decides how much of the jump φ lets through.
 """
@@ -16,7 +16,7 @@ from stablenets.spectral.ridge import RidgeFrame
 from stablenets.stable.tails import tail_constant
 from stablenets.sums.weight_tables import size_quantiles
 
-_HANDOVER = 3.0  # the range of log radii over which this rule takes over
+_HANDOVER = 3.0  # the range of log radii over which the tail takes over
 _PLASTIC = 1.324717957244746  # its inverse powers step a low-discrepancy sequence in the plane
 _STEPS = (1 / _PLASTIC, 1 / _PLASTIC**2, math.sqrt(2))
 _QUANTILES = 2048
@@ -28,7 +28,7 @@ def _middle_quantiles(alpha: float) -> Floats:
     return np.append(lower, -lower[::-1])
 
 
-class Jumps:
+class FarTail:
     """The law of standardised atoms beyond a radius, in the maximum norm."""
 
     def __init__(
@@ -48,11 +48,11 @@ class Jumps:
         self._below = np.cumsum(masses[order] * lengths[order] ** moment.alpha)
 
     def part(self, log_radii: Floats) -> Floats:
-        """The part of the mass at each radius that this rule answers for."""
+        """The part of the mass at each radius that the tail answers for."""
         x = ((log_radii - self._start) / _HANDOVER).clip(0, 1)
         return x - np.sin(2 * np.pi * x) / (2 * np.pi)
 
-    def image(self, count: int) -> tuple[Floats, Floats]:
+    def atoms(self, count: int) -> tuple[Floats, Floats]:
         """Atoms and masses from a quasi-random choice of atom, radius and starting point."""
         alpha, index = self._moment.alpha, np.arange(count) + 0.5
         picks = np.searchsorted(self._below, index / count * self._below[-1])

@@ -12,7 +12,7 @@ from stablenets.spectral.measure import SpectralMeasure
 from stablenets.stable.law import sf
 
 
-def image_of(measure, function, growth=0):
+def moment_of(measure, function, growth=0):
     moment = Moment(measure.alpha, function, growth)
     return SpectralMeasure(measure.alpha, *moment_by_quadrature(measure, moment, 1, scattered=True))
 
@@ -27,21 +27,21 @@ def absolute_moment(alpha, power):
 @settings(max_examples=15)
 def test_powers_on_a_line_give_the_known_moments(alpha, growth, log_scale):
     scale = math.exp(log_scale)
-    moment = image_of(SpectralMeasure(alpha, [[scale]]), lambda s: np.abs(s) ** growth, growth)
+    moment = moment_of(SpectralMeasure(alpha, [[scale]]), lambda s: np.abs(s) ** growth, growth)
     exact = scale ** (alpha * growth) * absolute_moment(alpha, alpha * growth)
     assert moment.exponent([1]) == pytest.approx(exact, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("alpha", [0.3, 1.5, 2])
 def test_a_jump_on_a_line_is_found(alpha):
-    moment = image_of(SpectralMeasure(alpha, [[1]]), lambda s: 1.0 * (s > 0.7))
+    moment = moment_of(SpectralMeasure(alpha, [[1]]), lambda s: 1.0 * (s > 0.7))
     assert moment.exponent([1]) == pytest.approx(sf(0.7, alpha), rel=1e-9)
 
 
 @pytest.mark.parametrize(("alpha", "count"), [(0.5, 3), (0.7, 100), (1.3, 30_000), (1.99, 5)])
 def test_powers_in_the_plane_give_the_known_moments(alpha, count):
     measure = SpectralMeasure(alpha, np.random.default_rng(0).normal(1, 1, (count, 2)))
-    moment = image_of(measure, lambda s: np.sign(s) * np.abs(s) ** 0.4, 0.4)
+    moment = moment_of(measure, lambda s: np.sign(s) * np.abs(s) ** 0.4, 0.4)
     exact = measure.scale(np.eye(2)) ** (0.4 * alpha) * absolute_moment(alpha, 0.4 * alpha)
     assert moment.exponent(np.eye(2)) == pytest.approx(exact, rel=5e-5)
 
