@@ -133,6 +133,7 @@ def test_wide_plain_networks_have_the_limits_scales(name):
     assert (margin < 0.11).all()
 
 
+@pytest.mark.filterwarnings("ignore:Using padding")
 @pytest.mark.parametrize("name", ["flatten", "pool", "sequence", "residual", "residual output"])
 def test_a_drawn_network_loads_into_pytorch(name):
     torch = pytest.importorskip("torch")

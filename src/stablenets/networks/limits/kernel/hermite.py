@@ -21,12 +21,16 @@ from stablenets.numerics.lanes import lane, load, multiply_add, repeated
 
 _TERMS = 2048  # the last two stand for all later even and all later odd ones
 _LANES = 16
-_ORDER, _SUBPANELS = 8, 16
+_ORDER = 8
 _STEP = 1 / 128  # of the lattice
 _STENCIL = np.arange(-2, 4)
 _CHUNK = 16  # lattice points computed together
+# Panels crowd towards 0, where a large spread makes φ sharp.
+_RIGHT_EDGES = 0.1 * np.concatenate([2.0 ** np.arange(-24, 0), np.arange(1, 101)])
+_EDGES = np.concatenate([-_RIGHT_EDGES[::-1], [0], _RIGHT_EDGES])
+_HALVES = np.diff(_EDGES)[:, None] / 2
 _NEGLIGIBLE = 1e-16
-_UNSETTLED = 3e-7  # the series errs by about half of this at most
+_UNSETTLED = 1e-7  # the series errs by about half of this at most
 
 
 class HermiteSeries:
@@ -35,6 +39,8 @@ class HermiteSeries:
     def __init__(self, activations: tuple[Activation, ...]) -> None:
         self._activations = activations
         self._growth = math.prod(one.growth for one in activations)
+        # The builtin activations have no kink away from 0. Others may, which needs finer grids.
+        self._smooth = all(one.builtin for one in activations)
         self._chunks: dict[int, tuple[Floats, Floats]] = {}
 
     def products(self, moments: Moments, spreads: Floats, rho: Floats) -> tuple[Floats, Floats]:
@@ -53,9 +59,7 @@ class HermiteSeries:
             a, b, near = first[close], second[close], flat[close]
             doubt = np.abs(near) ** _TERMS * rests[a] * rests[b]
             unsettled = close[(doubt > _UNSETTLED) & ((a != b) | (near < 1 - 1e-15))]
-            # The builtin activations are smooth. Others may have kinks, which need finer grids.
-            smooth = all(activation.builtin for activation in self._activations)
-            for fineness in (1,) if smooth else (1, 3, 9):
+            for fineness in (1,) if self._smooth else (1, 3, 9):
                 before = products[unsettled]
                 for rows in batches(len(unsettled), max(8 // fineness**2, 1)):
                     part = unsettled[rows]
@@ -96,14 +100,14 @@ class HermiteSeries:
     def _chunk(self, number: int) -> tuple[Floats, Floats]:
         """The log root mean squares and the normalised coefficients, without negligible ones."""
         if number not in self._chunks:
-            nodes, weights, projection, basis = _gaussian_panels()
+            nodes, weights, projection = _fine_panels(2 if self._smooth else 48)
             spreads = np.exp((number * _CHUNK + np.arange(_CHUNK)) * _STEP)
             unit = max(spreads[0], 1.0)
             values = self._function(np.outer(spreads / unit, nodes), unit)
             largest = np.abs(values).max(axis=1, keepdims=True) + 1e-305
             roots = np.sqrt((values / largest) ** 2 @ weights)[:, None] * largest + 1e-305
             panels = (values / roots).reshape(_CHUNK, -1, len(projection)) @ projection
-            coefficients = panels.reshape(_CHUNK, -1) @ basis
+            coefficients = panels.reshape(_CHUNK, -1) @ _basis()
             even = ((values + values[:, ::-1]) / 2 / roots) ** 2 @ weights
             odd = ((values - values[:, ::-1]) / 2 / roots) ** 2 @ weights
             for parity, whole in enumerate((even, odd)):
@@ -145,28 +149,29 @@ def _polar_grid(fineness: int) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 @cache
-def _gaussian_panels() -> tuple[Floats, Floats, Floats, Floats]:
-    """Fine nodes with their normal weights, their projection onto coarse ones, and the basis there.
+def _fine_panels(parts: int) -> tuple[Floats, Floats, Floats]:
+    """Nodes in `parts` of each panel, their normal weights, and their projection onto `_basis`.
 
-    Panels crowd towards 0, where a large spread makes φ sharp. φ is sampled finely within each and
-    projected onto its polynomials, so that a kink elsewhere costs little.
+    φ is sampled finely and projected onto each panel's polynomials, so that a kink costs little.
     """
-    edges = np.concatenate([[0], 0.1 * 2.0 ** np.arange(-24, 0), 0.1 * np.arange(1, 101)])
-    edges = np.append(-edges[:0:-1], edges)
     coarse, weights = legendre.leggauss(_ORDER)
-    fine = ((2 * np.arange(_SUBPANELS)[:, None] + 1 + coarse) / _SUBPANELS - 1).ravel()
-    fine_weights = np.tile(weights, _SUBPANELS) / _SUBPANELS
-    cardinal = legendre.legvander(fine, _ORDER - 1) @ np.linalg.inv(
-        legendre.legvander(coarse, _ORDER - 1)
-    )
-    halves = np.diff(edges)[:, None] / 2
-    z, nodes = (edges[:-1, None] + halves * (1 + unit) for unit in (coarse, fine))
+    fine = ((2 * np.arange(parts)[:, None] + 1 + coarse) / parts - 1).ravel()
+    weights = np.tile(weights, parts) / parts
+    at_fine, at_coarse = (legendre.legvander(unit, _ORDER - 1) for unit in (fine, coarse))
+    nodes = _EDGES[:-1, None] + _HALVES * (1 + fine)
+    normal = _HALVES * weights * np.exp(-(nodes**2) / 2) / math.sqrt(2 * math.pi)
+    return nodes.ravel(), normal.ravel(), at_fine @ np.linalg.inv(at_coarse) * weights[:, None]
+
+
+@cache
+def _basis() -> Floats:
+    """The orthonormal Hermite polynomials times the normal density, as panels' nodes × terms."""
+    z = _EDGES[:-1, None] + _HALVES * (1 + legendre.leggauss(_ORDER)[0])
     basis = np.zeros((_TERMS, z.size))
-    basis[0] = (halves * np.exp(-(z**2) / 2)).ravel() / math.sqrt(2 * math.pi)
+    basis[0] = (_HALVES * np.exp(-(z**2) / 2)).ravel() / math.sqrt(2 * math.pi)
     for n in range(_TERMS - 1):
         basis[n + 1] = (z.ravel() * basis[n] - math.sqrt(n) * basis[n - 1]) / math.sqrt(n + 1)
-    normal = halves * fine_weights * np.exp(-(nodes**2) / 2) / math.sqrt(2 * math.pi)
-    return nodes.ravel(), normal.ravel(), cardinal * fine_weights[:, None], basis.T
+    return basis.T
 
 
 @compiled
