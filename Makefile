@@ -80,7 +80,7 @@ reference: all
 # After a change to the dependencies.
 pins: $(READY)
 	$(PIN) --extra slurm --group dev --output-file envs/requirements.txt
-	$(PIN) --extra slurm --group test --resolution lowest-direct > envs/lowest.new
+	$(PIN) --group test --resolution lowest-direct > envs/lowest.new
 	mv envs/lowest.new envs/lowest.txt
 	sed '/- pip:/q' envs/environment.yaml > envs/environment.new
 	$(PIN) --constraint envs/requirements.txt | sed 's/^/      - /' >> envs/environment.new
