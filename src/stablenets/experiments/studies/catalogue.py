@@ -173,7 +173,7 @@ class Paths(Study):
     name, tables, keys = "paths", ("paths",), ("seed", "depths", "width", "path_inputs")
 
     def heading(self, setting: Setting) -> str:
-        note = " At α < 2 the limit is sampled, so the sizes of its small steps are rough."
+        note = " At α < 2 the limit is sampled, so its small steps are approximate."
         return super().heading(setting) + note * (setting.alpha < 2)
 
     def check(self, setting: Setting, config: Config) -> None:
