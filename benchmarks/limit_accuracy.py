@@ -1,19 +1,19 @@
-"""The accuracy of the limit's methods against independent values: the tables of docs/limit.md.
+"""The accuracy of the limit's methods against independent values, for docs/accuracy.md.
 
-Run `python benchmarks/limit_accuracy.py [table ...]`. All the tables take about five minutes.
+Run `python benchmarks/limit_accuracy.py [table ...]`. All the tables take about eight minutes.
 """
 
 import sys
+from dataclasses import replace
 
 import limit_references as references
 import mpmath
 import numpy as np
 
-from stablenets.layers.activations import Activation
+from stablenets.layers import Activation, Residual
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.stable.law import pdf
 
 ALPHAS = tuple(references.MELLIN_SCALES)
 PAPER = references.PAPER_INPUTS
@@ -102,7 +102,7 @@ def untuned():
     for name, case in {
         "k = 1, depth 4, mpmath": single,
         "k = 2, depth 2, 12 directions, lattice": shallow,
-        "k = 2, depth 10, I up to 300, marginals, the rule for k = 1": deep,
+        "k = 2, depth 10, I up to 300, marginals, quadrature for k = 1": deep,
         "α = 2, depth 5, 12 directions, Gaussian-process kernels": gaussian,
     }.items():
         errors, estimates = [], []
@@ -160,21 +160,38 @@ def linear_growth():
         show(activation, *errors)
 
 
-def density():
-    """`pdf` for two nearly parallel atoms, against the product of two scalar densities."""
-    show("α", "relative, within 1 scale", "within 5", "within 30", "absolute / peak, within 1e6")
-    atoms, rng = np.array([[1, 1], [1, 1 + 2**-14]]), np.random.default_rng(0)
-    for alpha in (0.25, 0.5, 1, 1.5, 1.9):
-        measure, cells = SpectralMeasure(alpha, atoms), []
-        for reach in (1, 5, 30, 10 ** rng.uniform(-2, 6, (5000, 2))):
-            weights = rng.uniform(-1, 1, (5000, 2)) * reach
-            ours, exact = measure.pdf(weights @ atoms), pdf(weights, alpha).prod(axis=1) * 2**14
-            cells.append(worst(ours, exact))
-        show(f"{alpha:g}", *cells[:3], float(np.abs(ours - exact).max() / measure.pdf([0, 0])))
+def default():
+    """The default at many inputs on random settings, against quadrature on single pairs."""
+    show("α", "layers", "σ_w, σ_b", "inputs", "outputs", "nearest pairs", "other pairs")
+    rng = np.random.default_rng(2)
+    for _ in range(10):
+        net, _ = random_setting(
+            rng, (0.6, 2), rng.integers(3, 9), ["tanh", "erf", "sigmoid", CLIPPED]
+        )
+        k, dimension = rng.choice([4, 10, 40]), rng.choice([1, 3, 30])
+        x = rng.normal(size=(k, dimension)) * np.exp(rng.uniform(-1.5, 1.5))
+        x[1] = x[0] + 10 ** rng.uniform(-3, -1) * x[1]
+        layers = [replace(net.layers[0], fan_in=True), *net.layers[1:]]
+        kind = rng.choice(["dense", "residual"])
+        if kind == "residual":
+            layers = [layers[0], *[Residual(layers[1:3])] * (net.depth - 2), *layers[1:3]]
+        built, pairs = Architecture(net.alpha, layers=layers), np.transpose(np.triu_indices(k, 1))
+        pairs = pairs[np.argsort(np.linalg.norm(x[pairs[:, 0]] - x[pairs[:, 1]], axis=1))]
+        found = limit(built, x, None, None, 0)
+        joint, axes = SpectralMeasure(net.alpha, found.atoms, found.masses), np.eye(k)
+        errors = [worst(joint.scale(axes[:4]), [limit(built, x[[i]]).scale([1]) for i in range(4)])]
+        for chosen in pairs[:3], rng.permutation(pairs[3:])[:3]:
+            truths = [limit(built, x[pair]).scale([1, -1]) for pair in chosen]
+            errors.append(worst(joint.scale(axes[chosen[:, 0]] - axes[chosen[:, 1]]), truths))
+        layers = f"{net.depth} {kind}, {net.activation.name}"
+        sigmas = f"{net.sigma_w:.2f}, {net.sigma_b:.2f}"
+        show(
+            f"{net.alpha:.2f}", layers, sigmas, f"{k} × {dimension}", *map("{:.1%}".format, errors)
+        )
 
 
 if __name__ == "__main__":
-    tables = (paper, ridge, untuned, sampled, standard_errors, linear_growth, density)
+    tables = (default, paper, ridge, untuned, sampled, standard_errors, linear_growth)
     named = {table.__name__: table for table in tables}
     if unknown := set(sys.argv[1:]) - set(named):
         sys.exit(f"no table {', '.join(unknown)}; there are {', '.join(named)}")

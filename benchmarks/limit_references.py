@@ -5,23 +5,41 @@ from functools import lru_cache
 
 import mpmath
 import numpy as np
+from scipy.special import loggamma
 
 from stablenets.stable.law import pdf
 from stablenets.sums.weighted_sum import stable_sums
 
 PAPER_INPUTS = [-0.5, 1.0]
-# tanh and unit scales, from the Mellin transform of |S|: depth 2 at both inputs, then depth 10 at
-# the first.
-MELLIN_SCALES = {
-    0.5: (3.5059564249, 3.6009323060, 3.5681090381),
-    1.0: (1.7513139374, 1.8025314611, 1.7830138509),
-    1.5: (1.3933914765, 1.4315096203, 1.4153943511),
-    2.0: (1.2485277051, 1.2787733319, 1.2649101720),
-}
 EXACT_DENSITIES = {
     1.0: lambda s: 1 / (mpmath.pi * (1 + s * s)),
     2.0: lambda s: mpmath.exp(-s * s / 4) / mpmath.sqrt(4 * mpmath.pi),
 }
+
+
+def mellin_scales(alpha):
+    """For tanh and unit scales: depth 2 at both of the paper's inputs, then depth 10 at the first.
+
+    By Parseval's formula, E g(σ|S|) is an integral of the Mellin transform of g = tanh^α times
+    σ^s E|S|^s = σ^s Γ(1 − s/α) / (Γ(1 − s) cos(πs/2)), along Re s = α/3. No density is needed.
+    """
+    step, turn = 0.1, alpha / 20
+    logs, s = np.arange(-50 / alpha, 3.5, step), alpha / 3 + 1j * np.arange(turn / 2, 20, turn)
+    x = np.exp(logs)
+    slopes = alpha * np.tanh(x) ** (alpha - 1) / np.cosh(x) ** 2 * x
+    transform = np.exp(-np.outer(s, logs)) @ slopes * step / s
+    terms = transform * np.exp(loggamma(1 - s / alpha) - loggamma(1 - s)) / np.cos(np.pi * s / 2)
+
+    def scale(x, depth):
+        exponent = 1 + abs(x) ** alpha
+        for _ in range(depth - 1):
+            exponent = 1 + (terms * exponent ** (s / alpha)).real.sum() * turn / np.pi
+        return exponent ** (1 / alpha)
+
+    return scale(PAPER_INPUTS[0], 2), scale(PAPER_INPUTS[1], 2), scale(PAPER_INPUTS[0], 10)
+
+
+MELLIN_SCALES = {alpha: mellin_scales(alpha) for alpha in (0.5, 1.0, 1.5, 2.0)}
 
 
 def mpmath_scale(net, x, function, kinks=()):

@@ -49,7 +49,7 @@ def patches(units, layer):
 
 
 def plain_layers(alpha, layers, x, widths, size, rng, log_scaling=True):
-    """size × k × units × positions…. `x` is k × channels × positions…, with a width for each sum."""
+    """size × k × units × positions…, for `x` of k × channels × positions… and each sum's width."""
     widths, state = iter(widths), {"first": True, "bounded": False, "channels": np.shape(x)[1]}
 
     def weighted(units, layer):

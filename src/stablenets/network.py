@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -11,6 +12,10 @@ from stablenets.networks.finite import MAX_OUTPUT_VALUES, FiniteNetworks
 from stablenets.networks.limits.recursion import limit_layers
 from stablenets.numerics.arguments import Floats, Seed, size_shape
 from stablenets.spectral.measure import Size, SpectralMeasure
+
+if TYPE_CHECKING:
+    from stablenets.prediction.gaussian_posterior import GaussianPosterior
+    from stablenets.prediction.stable_posterior import StablePosterior
 
 
 class Network(Architecture):
@@ -110,3 +115,32 @@ class Network(Architecture):
         ('quadrature', 0.56)
         """
         return limit_layers(self, x, method, points, rng)[-1]
+
+    def posterior(
+        self, x: ArrayLike, y: ArrayLike, noise: float, rng: Seed = None, **options: Any
+    ) -> "GaussianPosterior | StablePosterior":
+        """The law of the limit, given its values `y` at the inputs `x` with Gaussian noise.
+
+        At α = 2 it is exact, for any layers. For α from 0.5 to 2 it is sampled by Markov chains,
+        and needs two or more `Dense` layers with a bounded activation between each two.
+
+        Args:
+            x: k inputs, as for `sample`.
+            y: The k observed values.
+            noise: The standard deviation of the noise.
+            rng: A seed or a NumPy Generator.
+            options: For α < 2: `chains=4`, their length `sweeps=1000`, the `terms=64` of the
+                series that move, the `points=512` that stand for each lower hidden layer,
+                `threads` and `progress`.
+
+        Returns:
+            A posterior, whose `sample(x, size, rng)` draws the function at any inputs. It also has
+            `moments(x)` at α = 2, and `convergence(x)` otherwise.
+
+        >>> law = Network(1, depth=2).posterior([-1, 1], [0, 3], noise=0.01, rng=0, sweeps=50)
+        >>> law.sample([1, 0.5], size=2, rng=1)[:, 0].round().tolist()
+        [3.0, 3.0]
+        """
+        from stablenets.prediction.posterior import posterior
+
+        return posterior(self, x, y, noise, rng, **options)

@@ -17,7 +17,14 @@ MAX_KERNEL_SIZE = 1_000
 
 
 class Weighted(Layer):
-    """Each unit is a bias plus a weighted sum, over the units before it and over `taps`."""
+    """Each unit is a bias plus a weighted sum, over the units before it and over `taps`.
+
+    A subclass says which positions each tap reads, and inherits the finite and the limit step.
+
+    >>> Conv(2, padding="valid").taps((4,))
+    array([[0, 1, 2],
+           [1, 2, 3]])
+    """
 
     sigma_w: float
     sigma_b: float

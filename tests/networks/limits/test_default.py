@@ -91,7 +91,7 @@ def test_many_real_inputs_have_full_rank_and_right_scales():
 @pytest.mark.slow
 @pytest.mark.parametrize("dimension", [1, 4])
 def test_many_pairs_at_once_agree_with_each_alone(dimension):
-    """On a line they are interpolated. With a few features that differ by turns, they are sampled."""
+    """On a line they are interpolated. Where features differ by turns, they are sampled."""
     rng = np.random.default_rng(0)
     steps = rng.exponential(0.05, (80, 1)) * np.eye(dimension)[rng.integers(dimension, size=80)]
     net, x, pairs = Network(1.3, 3), np.cumsum(steps, axis=0) - 0.7, [(i, i + 1) for i in range(79)]

@@ -116,7 +116,9 @@ def test_outputs_too_close_for_a_covariance_keep_their_difference():
 @pytest.mark.parametrize("x", [[1], [1, 0.5], [1, 0.5, -0.3]])
 def test_there_is_no_ceiling_below_that_of_float64(x):
     t = np.eye(len(x))[0]
-    assert Network(2, 6, 2.0**170, 0, "relu").limit(x).scale(t) == pytest.approx(2.0**1020, rel=1e-6)
+    assert Network(2, 6, 2.0**170, 0, "relu").limit(x).scale(t) == pytest.approx(
+        2.0**1020, rel=1e-6
+    )
     with pytest.raises(ValueError, match="overflows"):
         Network(2, 6, 2.0**171, 0, "relu").limit(x).scale(t)
 

@@ -140,7 +140,7 @@ class HermiteSeries:
 def _polar_grid(fineness: int) -> tuple[Floats, Floats, Floats, Floats]:
     """Fractions of an arc with their weights, and signed radii with theirs for two arcs' rays."""
     turn, step = 0.6 / fineness, 0.5 / fineness
-    logits = np.arange(-27 * fineness, 27 * fineness + 1) * turn
+    logits = np.arange(-36 * fineness, 36 * fineness + 1) * turn
     x = np.arange(-7, 7, step) + step * ray_offsets(2 * len(logits))[:, None]
     radii = np.logaddexp(0, x)
     radial = step * radii * np.exp(-(radii**2) / 2) / (1 + np.exp(-x))
