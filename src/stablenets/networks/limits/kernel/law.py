@@ -17,7 +17,7 @@ from stablenets.numerics.threads import map_in_threads, one_blas_thread
 
 MAX_DIMENSION = 16_000  # inputs × positions: a covariance of 2 GB
 MAX_MOMENTS = 10**11  # over all pairs and layers: about an hour
-_BLOCK = 1 << 15  # moments held at a time
+_BLOCK = 1 << 16  # moments held at a time
 
 
 class NeedsAllPositions(Exception):
