@@ -77,8 +77,8 @@ class AtomLaw:
         masses = np.append(1.0, np.repeat(masses / layer.divisor(len(taps), channels), len(taps)))
         if not (np.isfinite(atoms).all() and np.isfinite(masses).all()):
             raise ValueError(OVERFLOW)
-        changes = {"shape": taps.shape[1:], "sums": self.sums + 1, "maps": (), "exact": exact}
-        return replace(self, atoms=atoms, masses=masses, **changes)
+        shape, sums = taps.shape[1:], self.sums + 1
+        return type(self)(self.alpha, atoms, masses, shape, self.average, sums, exact=exact)
 
     def plus(self, branch: Self) -> Self:
         atoms = np.concatenate([self.atoms, branch.atoms])

@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from stablenets.layers.layer import Indices, Sum
 from stablenets.networks.architecture import Architecture, checked_inputs
-from stablenets.networks.limits.kernel.law import Kernel, NoKernel
-from stablenets.networks.limits.kernel.measure import KernelLimit
-from stablenets.networks.limits.lazy import ImportanceLimit
+from stablenets.networks.limits.kernel.covariance import Kernel, NoKernel
+from stablenets.networks.limits.kernel.kernel_limit import KernelLimit
 from stablenets.networks.limits.methods import check_method
-from stablenets.networks.limits.runs import Runs
+from stablenets.networks.limits.on_demand import ImportanceLimit
+from stablenets.networks.limits.reruns import Runs
 from stablenets.networks.limits.subsets import Subsets
 from stablenets.numerics.arguments import Floats, Seed, generator
 from stablenets.spectral.measure import SpectralMeasure

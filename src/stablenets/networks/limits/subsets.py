@@ -11,11 +11,11 @@ import numpy as np
 from stablenets.layers.layer import Indices, limit_through
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.atoms import AtomLaw
-from stablenets.networks.limits.importance.run import Sampler
+from stablenets.networks.limits.averages import Quadrature
+from stablenets.networks.limits.importance.sampler import Sampler
 from stablenets.networks.limits.methods import has_quadrature
-from stablenets.networks.limits.runs import Runs
+from stablenets.networks.limits.reruns import Runs
 from stablenets.networks.limits.scattered import FarthestFirst, interpolate
-from stablenets.networks.limits.steps import Quadrature
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import map_in_threads
 from stablenets.spectral.measure import RelativeError, SpectralMeasure, resolution

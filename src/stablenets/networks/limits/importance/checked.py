@@ -10,7 +10,7 @@ from scipy.special import erfc
 from stablenets.layers.layer import Indices
 from stablenets.networks.limits.atoms import AtomLaw
 from stablenets.networks.limits.importance.probes import Probes
-from stablenets.networks.limits.importance.run import Sampler
+from stablenets.networks.limits.importance.sampler import Sampler
 from stablenets.networks.limits.subsets import Subsets
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import resolution

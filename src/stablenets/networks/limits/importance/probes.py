@@ -141,9 +141,9 @@ def _fill_parts(
         for pair in range(len(pairs)):
             a, b = np.uintp(pairs[pair, 0] * positions), np.uintp(pairs[pair, 1] * positions)
             for p in range(np.uintp(positions)):
-                first, second, at = values[a + p], values[b + p], np.uintp(pair * positions) + p
-                sizes[np.uintp(own) + at] = abs(first - second) * factor
-                spans[at] = (abs(first) + abs(second)) * factor
+                first, second, to = values[a + p], values[b + p], np.uintp(pair * positions) + p
+                sizes[np.uintp(own) + to] = abs(first - second) * factor
+                spans[to] = (abs(first) + abs(second)) * factor
         for at in range(0, plain, _LANES):
             size = load(sizes, at, _LANES)
             store(powers, at, where_less(size, _TINY, 0.0, exp(alpha * log(size))))

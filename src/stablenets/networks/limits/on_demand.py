@@ -76,7 +76,7 @@ class LazyLimit(SpectralMeasure, ABC):
 
     def _from_subsets(self, t: Floats, errors: bool) -> Floats:
         """Log scales, or errors of scales, for directions that each use one or two inputs."""
-        used = t.any(axis=2)
+        used = np.asarray(t.any(axis=2))
         ends = np.column_stack(
             [used.argmax(axis=1), used.shape[1] - 1 - used[:, ::-1].argmax(axis=1)]
         )

@@ -10,9 +10,9 @@ import numpy as np
 from stablenets.layers.layer import Indices, limit_through
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.atoms import AtomLaw, Average
-from stablenets.networks.limits.importance.average import Effort
-from stablenets.networks.limits.importance.run import Sampler
-from stablenets.networks.limits.steps import EqualMasses, Quadrature
+from stablenets.networks.limits.averages import EqualMasses, Quadrature
+from stablenets.networks.limits.importance.sampler import Sampler
+from stablenets.networks.limits.importance.thinning import Effort
 from stablenets.numerics.arguments import Floats
 from stablenets.spectral.measure import SpectralMeasure
 

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from stablenets.layers.layer import Indices
-from stablenets.networks.limits.kernel.law import Kernel
-from stablenets.networks.limits.lazy import FEW, ImportanceLimit, LazyLimit
+from stablenets.networks.limits.kernel.covariance import Kernel
+from stablenets.networks.limits.on_demand import FEW, ImportanceLimit, LazyLimit
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import one_blas_thread
 from stablenets.spectral.measure import SpectralMeasure

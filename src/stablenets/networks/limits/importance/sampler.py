@@ -9,9 +9,9 @@ import numpy as np
 from stablenets.layers.layer import Indices, limit_through
 from stablenets.networks.architecture import Architecture
 from stablenets.networks.limits.atoms import MAX_ATOM_VALUES, AtomLaw
-from stablenets.networks.limits.importance.average import Effort, Importance
 from stablenets.networks.limits.importance.masses import calibration
 from stablenets.networks.limits.importance.probes import ALL_PAIRS_UP_TO, Probes
+from stablenets.networks.limits.importance.thinning import Effort, Importance
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.threads import one_blas_thread
 
