@@ -5,6 +5,7 @@ BIN := .venv/bin
 READY := .venv/ready
 SNAKEMAKE := $(BIN)/snakemake --cores $(CORES)
 PYTEST := pytest --quiet --numprocesses 2 --dist loadfile
+VERIFIED := agreement weight_fits alpha_trends fit_validation
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \
 	--quiet --no-header --no-annotate
 
@@ -74,8 +75,8 @@ reference: all
 	rm -rf results/reference
 	mkdir -p results/reference/tables results/reference/figures
 	cp results/run.json results/reference/
-	cp $$(ls results/tables/*.csv | grep -v /study_) results/reference/tables/
-	cp $$(ls results/figures/*.png | grep -v /study_) results/reference/figures/
+	cp $(VERIFIED:%=results/tables/%.csv) results/reference/tables/
+	cp results/figures/figure*.png results/figures/alpha_by_depth.png results/reference/figures/
 
 # After a change to the dependencies.
 pins: $(READY)

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-GROUPS = ("networks", "limit", "law", "checkpoints", "pipeline")
+GROUPS = ("networks", "limit", "law", "checkpoints", "prediction", "pipeline")
 
 
 def duration(seconds):
@@ -17,16 +17,13 @@ def main(groups):
     if unknown := set(groups) - set(GROUPS):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(GROUPS)}")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads would count as CPU time
-    print("| work | ours | beside | theirs | ratio | target | accuracy: ours; theirs |")
-    print("|---|--:|---|--:|--:|--:|---|")
+    print("| work | ours | beside | theirs | ratio | accuracy: ours; theirs |")
+    print("|---|--:|---|--:|--:|---|")
     for group in groups:
         for row in import_module(group).rows():
             ratio = row.theirs / row.ours
-            target = f"{row.target:.3g}×" if row.target else ""
-            if row.target and ratio < row.target:
-                target += ", **missed**"
             times = duration(row.ours), row.beside, duration(row.theirs)
-            cells = row.work, *times, f"{float(f'{ratio:.3g}'):,g}×", target, row.accuracy
+            cells = row.work, *times, f"{float(f'{ratio:.3g}'):,g}×", row.accuracy
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -10,7 +10,6 @@ class Row:
     beside: str
     ours: float  # seconds
     theirs: float  # seconds
-    target: float | None = None  # the least theirs / ours that is wanted
     accuracy: str = ""  # measured, "ours; theirs"
 
 

@@ -3,7 +3,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from stablenets import fit_model
-from stablenets.checkpoints.steps import training_steps
+from stablenets.checkpoints.training_steps import training_steps
 
 
 @pytest.mark.parametrize(

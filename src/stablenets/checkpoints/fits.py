@@ -13,11 +13,11 @@ from tqdm import tqdm
 from stablenets.checkpoints.locating import locate
 from stablenets.checkpoints.ordering import check_patterns
 from stablenets.checkpoints.rows import Row, describe
-from stablenets.checkpoints.steps import training_steps
 from stablenets.checkpoints.table import STEP_COLUMNS, fits_table
 from stablenets.checkpoints.tensor_fits import Curves, fit_tensor
 from stablenets.checkpoints.tensors import Tensor
 from stablenets.checkpoints.ties import originals_of
+from stablenets.checkpoints.training_steps import training_steps
 from stablenets.numerics.threads import map_in_threads
 
 FIT_COST = 2_000_000  # a fit takes about as long as reading so many values
