@@ -167,3 +167,10 @@ def test_progress_is_shown_when_it_is_asked_for(capsys):
 def test_a_bad_setting_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         regressor(**options).fit(*data(20)[:2])
+
+
+def test_counts_are_not_explained_by_their_zeros_alone():
+    x, _, truth = data(300)
+    rates = np.exp(truth - 1.3)
+    model = regressor(n_sweeps=300).fit(x, np.random.default_rng(0).poisson(rates))
+    assert model.predict(x).mean() == pytest.approx(rates.mean(), rel=0.25)

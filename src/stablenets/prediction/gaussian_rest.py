@@ -17,8 +17,8 @@ _UNSEEN = 1e-6  # a component whose variance is below this share of the noise's 
 
 
 def rest_size(rows: int) -> int:
-    """How many units stand for the rest. Memory limits them when the rows are many."""
-    return min(4_096, max(1_024, 20_000_000 // rows))
+    """How many units stand for the rest. Time and memory limit them when the rows are many."""
+    return 4_096 if rows <= 2_048 else min(2_048, max(1_024, 20_000_000 // rows))
 
 
 def rest_basis(hidden: HiddenLayer, atoms: Floats, size: int) -> Floats:

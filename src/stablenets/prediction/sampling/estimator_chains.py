@@ -20,7 +20,6 @@ from stablenets.prediction.sampling.series import OFFSET_SPREAD, Series
 _NOISE_UNITS = 8
 _NOISE_LEAPS, _FUNCTION_LEAPS, _CLASS_LEAPS = 10, 16, 28  # steps in a Hamiltonian move
 _LEAST_VARIANCE = 1e-8
-_FLOOR = 0.01  # the least share of the common variance that a row's noise keeps
 _OUTLIER_PRIOR = 0.1, 100.0  # a beta law, of mean 0.001
 _PLAIN_FREEDOM, _PLAIN_SHARE = 100, 1e-7
 _MANY_INPUTS = 16  # from here on, moves of one weight at a time are too slow alone
@@ -30,13 +29,22 @@ def _adaptation(warmth: float) -> float:
     return 0.0 if warmth == 1 else 0.5 - 0.4 * warmth
 
 
+def _floor(targets: Floats) -> float:
+    """The least share of the common variance that a row's noise keeps.
+
+    Where targets often tie, as counts do, narrow noise would fit the commonest value alone.
+    """
+    counts = np.unique(targets, return_counts=True)[1]
+    chance_of_tie = counts @ (counts - 1) / len(targets) ** 2
+    return float(np.clip(10 * chance_of_tie**2, 0.01, 1))
+
+
 class RegressionChain:
     """One series gives the function, and a short second one the log scale of the noise.
 
     For two thirds of the warm-up the noise is plain: it has one scale and light tails, and only
     gross outliers count as such. Otherwise it would explain away the rows that are hard to fit
-    before the function had learned them. The scale reached by then also sets a floor, so that the
-    noise cannot collapse onto tied targets.
+    before the function had learned them. The scale reached by then also sets a floor.
     """
 
     def __init__(
@@ -48,7 +56,7 @@ class RegressionChain:
         self.ordinary = rows.pad(np.ones(rows.count))  # zero for the outliers
         self.sampler = CollapsedSampler(rows.inputs, rows.pad(targets), units, self.ordinary[None])
         self.sampler.variances[-1] = OFFSET_SPREAD**2
-        self.least_variance = _LEAST_VARIANCE
+        self.least_variance, self.floor = _LEAST_VARIANCE, _floor(targets)
         self._draw_precisions(targets**2, np.ones(rows.count), _PLAIN_FREEDOM, _PLAIN_SHARE)
 
     def sweep(self, warmth: float) -> None:
@@ -57,7 +65,7 @@ class RegressionChain:
         if warmth < 2 / 3:
             variance = self._common_variance(squares)
             self.log_scale.offsets[0] = 0.5 * math.log(variance)
-            self.least_variance = max(_FLOOR * variance, _LEAST_VARIANCE)
+            self.least_variance = max(self.floor * variance, _LEAST_VARIANCE)
             self._draw_precisions(squares, np.full(count, variance), _PLAIN_FREEDOM, _PLAIN_SHARE)
         else:
             likelihood = Likelihood(
