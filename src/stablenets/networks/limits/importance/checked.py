@@ -68,7 +68,7 @@ def checked_joint(subsets: Subsets, depth: int) -> Joint:
         if adjustable and (more > 3 or aimed.sum() <= _FEW_TARGETS):
             try:
                 first_time, targets = targets is None, _targets(subsets, depth, probes, aimed)
-                more = (1 if probes.complete else 2) if first_time else 4
+                more = 1 if first_time and probes.complete else 4
             except TooManySubsets:
                 adjustable = False
         growth = min(growth * more, _GROWTHS[-1])

@@ -43,7 +43,7 @@ class Sampler:
     ) -> "Sampler":
         """For all pairs of the inputs, or only for `pairs`."""
         sums = net.check(inputs.shape[1:])
-        foresight = len(sums) > (3 if pairs is None and len(inputs) > ALL_PAIRS_UP_TO else 2)
+        foresight = len(sums) > 3 or pairs is not None or len(inputs) <= ALL_PAIRS_UP_TO
         if pairs is None:
             probes = Probes.among(net.alpha, inputs, foresight)
         else:
