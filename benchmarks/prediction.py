@@ -37,13 +37,12 @@ def rows():
         "NumPyro's NUTS, width 50",
         ours,
         theirs,
-        10,
         accuracy,
     )
 
     x, y, new, observed = splits("concrete")[0]
     ours = timed_fit(np.concatenate([x, new])[:1_000], np.concatenate([y, observed])[:1_000])[0]
-    yield Row("default regressor, 1,000 rows of concrete", "its budget", ours, 10, 1)
+    yield Row("default regressor, 1,000 rows of concrete", "a budget of 10 s", ours, 10)
 
     base = short_fit(1_000, 30)[0]
     for count in 10_000, 100_000:

@@ -15,6 +15,7 @@ PREDICTION_TABLES = {
     "calibration": "tables/prediction_calibration.csv",
 }
 PREDICT_FILES = results(["prediction"], others=PREDICTION_TABLES.values())
+POSTERIOR_ALPHAS = [alpha for alpha in settings["alphas"] if alpha >= 0.5] or [0.5]
 STUDY_FILES["posterior"] = results(["study_posterior"], ["study_posterior"])
 
 
@@ -31,12 +32,6 @@ def fold_of(wildcards):
     if wildcards["fold"] not in map(str, FOLDS):
         raise ValueError(f"prediction_folds: there is no fold {wildcards['fold']}")
     return int(wildcards["fold"])
-
-
-def posterior_alpha(wildcards):
-    if alpha_of(wildcards) < 0.5:
-        raise ValueError("alphas: study_posterior needs α of 0.5 or more")
-    return alpha_of(wildcards)
 
 
 step(
@@ -73,13 +68,13 @@ drawing_step(
 step(
     "measure_posterior",
     output={"table": "data/studies/posterior/alpha={alpha}.csv"},
-    params=chosen("seed") | {"alpha": posterior_alpha},
+    params=chosen("seed") | {"alpha": alpha_of},
     cost=Cost(6),
 )
 step(
     "tabulate_study_posterior",
     script="join_tables",
-    input={"tables": [f"data/studies/posterior/alpha={a}.csv" for a in settings["alphas"]]},
+    input={"tables": [f"data/studies/posterior/alpha={a}.csv" for a in POSTERIOR_ALPHAS]},
     output={"table": "tables/study_posterior.csv"},
     params=chosen("alphas"),
     category="Studies",

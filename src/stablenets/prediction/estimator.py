@@ -19,7 +19,7 @@ from stablenets.prediction.sampling.chains import (
     run_chains,
 )
 from stablenets.prediction.sampling.hamiltonian import Rows
-from stablenets.prediction.sampling.kernels import Singles
+from stablenets.prediction.sampling.row_loops import Singles
 from stablenets.prediction.scaling import Features
 from stablenets.prediction.sizes import MAX_CELLS, MAX_ROWS, MAX_UNITS
 

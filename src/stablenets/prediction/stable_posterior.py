@@ -18,7 +18,7 @@ from stablenets.prediction.sampling.chains import (
     draws_that_fit,
     run_chains,
 )
-from stablenets.prediction.sampling.kernels import Singles
+from stablenets.prediction.sampling.row_loops import Singles
 from stablenets.prediction.sampling.limit_chain import LimitChain
 
 MAX_ROWS = 100_000

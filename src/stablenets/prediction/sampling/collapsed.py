@@ -18,7 +18,7 @@ import numpy as np
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled, inlined
-from stablenets.prediction.sampling.kernels import (
+from stablenets.prediction.sampling.row_loops import (
     WORK_PER_CALL,
     Singles,
     add_multiple,

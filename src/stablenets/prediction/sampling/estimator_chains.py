@@ -15,7 +15,7 @@ from stablenets.prediction.sampling.hamiltonian import (
     Likelihood,
     Rows,
 )
-from stablenets.prediction.sampling.series import OFFSET_SPREAD, Series
+from stablenets.prediction.sampling.learned_series import OFFSET_SPREAD, Series
 
 _NOISE_UNITS = 8
 _NOISE_LEAPS, _FUNCTION_LEAPS, _CLASS_LEAPS = 10, 16, 28  # steps in a Hamiltonian move

@@ -13,7 +13,7 @@ from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.numerics.elementary import exp, log
 from stablenets.numerics.lanes import load, repeated, store, where_less
-from stablenets.prediction.sampling.kernels import Singles, lane_sum, padded, tanh_in_place
+from stablenets.prediction.sampling.row_loops import Singles, lane_sum, padded, tanh_in_place
 from stablenets.prediction.sampling.weight_prior import asinh_log_density
 
 GAUSSIAN, LOG_SCALE, SOFTMAX = range(3)

@@ -22,7 +22,7 @@ from stablenets.prediction.dense_prior import HiddenLayer
 from stablenets.prediction.gaussian_rest import RestComponents
 from stablenets.prediction.sampling.callbacks import Callback
 from stablenets.prediction.sampling.collapsed import CollapsedSampler
-from stablenets.prediction.sampling.kernels import padded
+from stablenets.prediction.sampling.row_loops import padded
 from stablenets.prediction.sampling.weight_prior import weight_prior
 
 _MOST_INTEGRATED = 127  # components of the rest. The others are drawn in turn with the units.

@@ -8,7 +8,7 @@ from stablenets import stable
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled
 from stablenets.prediction.sampling.hamiltonian import Likelihood, Priors, leapfrog, log_posterior
-from stablenets.prediction.sampling.kernels import WORK_PER_CALL, Singles
+from stablenets.prediction.sampling.row_loops import WORK_PER_CALL, Singles
 from stablenets.prediction.sampling.weight_prior import log_density, weight_prior
 
 _AMPLITUDE_SPREAD = 1.5  # the prior standard deviations of logarithms
