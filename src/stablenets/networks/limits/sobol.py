@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from stablenets.numerics.arguments import Floats
+from stablenets.spectral.lepage import DIMENSIONS, Series
 from stablenets.spectral.leverage import whitened
 from stablenets.spectral.measure import SpectralMeasure
-from stablenets.spectral.series import DIMENSIONS, Series
 from stablenets.sums.weight_tables import size_table
 
 _LEAST_QUANTILE_ALPHA = 0.1
