@@ -39,4 +39,4 @@ def rows():
     [file] = fetch(model).checksums
     ours = seconds(FIT, "fit", file)
     for beside, code in READERS.items():
-        yield Row("`stablenets fit` on VGG-16's file", beside, ours, seconds(code, file), 0.1)
+        yield Row("`stablenets fit` on VGG-16's file", beside, ours, seconds(code, file))
