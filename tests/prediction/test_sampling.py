@@ -12,9 +12,9 @@ from stablenets.prediction.noise import FREEDOM, OUTLIER_SCALE, Predictive
 from stablenets.prediction.sampling import hamiltonian
 from stablenets.prediction.sampling.chains import convergence
 from stablenets.prediction.sampling.hamiltonian import Likelihood, Priors, Rows, log_posterior
-from stablenets.prediction.sampling.row_loops import tanh_in_place
-from stablenets.prediction.sampling.proposals import propose
 from stablenets.prediction.sampling.learned_series import Series
+from stablenets.prediction.sampling.proposals import propose
+from stablenets.prediction.sampling.row_loops import tanh_in_place
 from stablenets.prediction.sampling.weight_prior import weight_prior
 
 

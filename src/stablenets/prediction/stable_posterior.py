@@ -18,8 +18,8 @@ from stablenets.prediction.sampling.chains import (
     draws_that_fit,
     run_chains,
 )
-from stablenets.prediction.sampling.row_loops import Singles
 from stablenets.prediction.sampling.limit_chain import LimitChain
+from stablenets.prediction.sampling.row_loops import Singles
 
 MAX_ROWS = 100_000
 MAX_ATOMS = 10_000

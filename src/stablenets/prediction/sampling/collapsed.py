@@ -18,6 +18,7 @@ import numpy as np
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled, inlined
+from stablenets.prediction.sampling.proposals import propose
 from stablenets.prediction.sampling.row_loops import (
     WORK_PER_CALL,
     Singles,
@@ -29,7 +30,6 @@ from stablenets.prediction.sampling.row_loops import (
     tanh_in_place,
     weigh,
 )
-from stablenets.prediction.sampling.proposals import propose
 from stablenets.prediction.sampling.weight_prior import WeightPrior
 
 _ANCHOR_PRECISION = 1e-11  # as a share of the precision that the data can give
