@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from safetensors.numpy import save_file
+from small_run import COMMAND
 
 from stablenets import fit_model
 from stablenets.checkpoints.curves import chosen_layers
@@ -213,16 +214,13 @@ def test_memory_stays_far_below_the_size_of_a_tensor(tmp_path):
     header, path = json.dumps({"fc.weight": entry}).encode(), tmp_path / "large.safetensors"
     with path.open("wb") as file:
         file.writelines([len(header).to_bytes(8, "little"), header, *[block] * copies])
-    command = [
-        sys.executable,
-        "-c",
-        "from stablenets.commands.main import main; main()",
-        "fit",
-        path,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        printed = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
+    # A process inherits its parent's peak memory, so a small one stands between pytest and the fit.
+    measuring = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", measuring, *COMMAND, "fit", path]
+    printed = subprocess.check_output(command, text=True)
     path.unlink()
     assert f"{size // 4:,}" in printed and "without row and column scales: 1.60" in printed
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 800e6
+    assert int(printed.split()[-1]) * (1 if sys.platform == "darwin" else 1024) < 800e6

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import time
+from functools import partial
 
 import pytest
 
@@ -40,7 +41,9 @@ def finished_shards(folder):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_bytes(new_folder, undisturbed, stop):
     folder = new_folder(**SETTINGS)
-    process = folder.start("--cores", "1", start_new_session=True)
+    # A shell starts its background jobs deaf to Ctrl-C, and children inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = folder.start("--cores", "1", start_new_session=True, preexec_fn=listen)
     while process.poll() is None and len(kept := finished_shards(folder)) < 2:
         time.sleep(0.01)
     del kept[max(kept, key=lambda path: path.stat().st_mtime_ns)]  # Snakemake may not know of it
