@@ -139,4 +139,4 @@ def test_the_bands_are_fit_to_print(width):
     rows = pd.concat([grid, observations(np.random.default_rng(0))])
     with figure_style(width):
         both = pd.concat([rows.assign(alpha=alpha) for alpha in (0.5, 1, 2)], ignore_index=True)
-        assert_fit_to_print(bands_figure(both), width)
+        assert_fit_to_print(bands_figure(both.assign(prior="One hidden layer. " * 7)), width)

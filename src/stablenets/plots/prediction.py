@@ -11,6 +11,7 @@ from stablenets.plots.style import (
     BLUE,
     GREY,
     ORANGE,
+    add_heading,
     add_legend,
     literal,
     wrapped_panels,
@@ -127,4 +128,5 @@ def bands_figure(table: pd.DataFrame) -> Figure:
         "90% band": Patch(color=BLUE, alpha=0.25, linewidth=0),
     }
     add_legend(figure, list(keys.values()), list(keys))
+    add_heading(figure, table["prior"].iloc[0])
     return figure

@@ -9,6 +9,7 @@ from stablenets.numerics.arguments import Floats
 from stablenets.prediction.posterior import posterior
 
 NOISE = 0.1
+_FIRST = Dense(sigma_w=4, sigma_b=2)
 _OBSERVATIONS = 50
 _GRID = np.linspace(-1, 1, 401)
 
@@ -27,7 +28,7 @@ def bands(
     alpha: float, data: pd.DataFrame, rng: np.random.Generator, threads: int = 1
 ) -> pd.DataFrame:
     """The posterior's median and 90% band on a grid, followed by the rows of `data`."""
-    network = Architecture(alpha, layers=[Dense(sigma_w=4, sigma_b=2), "tanh", Dense()])
+    network = Architecture(alpha, layers=[_FIRST, "tanh", Dense()])
     law = posterior(
         network, data["x"], data["observed"], NOISE, rng, threads=threads, progress=False
     )
@@ -40,4 +41,8 @@ def bands(
         "upper_90": upper,
     }
     table = pd.concat([pd.DataFrame(grid), data], ignore_index=True)
-    return table.assign(alpha=alpha)[["alpha", *table]]
+    prior = (
+        f"One hidden layer of tanh, with weight scale {_FIRST.sigma_w:g} and bias scale "
+        f"{_FIRST.sigma_b:g}. The output's scales are 1, and the noise is {NOISE:g}."
+    )
+    return table.assign(alpha=alpha, prior=prior)[["alpha", *table, "prior"]]
