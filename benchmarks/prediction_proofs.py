@@ -61,7 +61,8 @@ def calibration_ranks(network, truths, x, noise, rng, **options):
     for truth in truths:
         y = truth[:-1] + noise * rng.standard_normal(len(x) - 1)
         if np.abs(y).max() < 1e6 * noise:  # a choice by the data alone leaves the ranks uniform
-            law = posterior(network, x[:-1], y, noise, rng, chains=1, progress=False, **options)
+            given = {"chains": 1, "points": 512, "progress": False, **options}
+            law = posterior(network, x[:-1], y, noise, rng, **given)
             draws = law.sample(x[[-1, 0]], law.draw_count, rng)
             ranks.append(((draws < truth[[-1, 0]]).sum(axis=0) + rng.random(2)) / (len(draws) + 1))
     return np.array(ranks)
@@ -118,7 +119,8 @@ def series_table():
         network, size = Network(alpha, depth), {"terms": 256, "points": 2048}[longer]
         options = [{}, {longer: size, "sweeps": 400}, {"sweeps": 400}]
         default, *others = (
-            posterior(network, x, y, 0.1, seed, **one) for seed, one in enumerate(options)
+            posterior(network, x, y, 0.1, seed, **{"points": 512, **one})
+            for seed, one in enumerate(options)
         )
         values = default.sample(new, default.draw_count, rng=0)
         weights = np.full(len(values), 1 / len(values))
@@ -152,6 +154,7 @@ def depth_table():
                     noise / y.std(),
                     0,
                     sweeps=300,
+                    points=512,  # without it, most of these are refused
                 )
                 draws = y.mean() + y.std() * law.sample((new - centre) / scale, law.draw_count, 0)
                 logs = logsumexp(stats.norm.logpdf(observed, draws, noise), axis=0) - np.log(

@@ -130,8 +130,9 @@ class Network(Architecture):
             noise: The standard deviation of the noise.
             rng: A seed or a NumPy Generator.
             options: For α < 2: `chains=4`, their length `sweeps=1000`, the `terms=64` of the
-                series that move, the `points=512` that stand for each lower hidden layer,
-                `threads` and `progress`.
+                series that move, the `points` that stand for each lower hidden layer, `threads`
+                and `progress`. Without `points` there are 512, and a network deeper than 2 is
+                refused if its chains disagree.
 
         Returns:
             A posterior, whose `sample(x, size, rng)` draws the function at any inputs. It also has

@@ -132,6 +132,14 @@ def test_an_error_in_the_activation_reaches_the_caller():
         posterior(Network(1, 2, activation=fragile), X, Y, NOISE, sweeps=10, terms=2)
 
 
+@pytest.mark.slow
+def test_a_deep_posterior_is_refused_where_its_chains_disagree():
+    x = np.random.default_rng(0).uniform(-1, 1, (60, 4))
+    with pytest.raises(ValueError, match="depth 3 cannot be sampled accurately"):
+        posterior(Network(1, 3), x, np.sign(x).sum(axis=1), 0.05, 0, sweeps=300)
+    assert posterior(Network(1, 3), X, Y, NOISE, 0).draw_count
+
+
 @pytest.mark.parametrize(
     ("network", "changes", "message"),
     [
