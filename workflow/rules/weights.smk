@@ -134,7 +134,8 @@ step(
     output={"table": "data/validation/alpha={alpha}.csv"},
     params=chosen("seed", "validation_sizes", "validation_repeats") | {"alpha": alpha_of},
     cost=Cost(
-        settings["validation_repeats"] * sum(0.012 + 1e-7 * n for n in settings["validation_sizes"]),
+        settings["validation_repeats"]
+        * sum(0.012 + 1e-7 * n for n in settings["validation_sizes"]),
         keys="validation_repeats, validation_sizes or validation_alphas",
     ),
     runtime=120,
