@@ -50,8 +50,8 @@ def test_a_lazy_package_brings_only_the_names_used(tmp_path, code):
 @pytest.mark.parametrize("names", ["stablenets import Network", "stablenets.stable import fit"])
 def test_it_finds_all_that_python_loads(tmp_path, names):
     code = f"from {names}\n"
-    listing = "import sys; print(*(getattr(m, '__file__', '') for m in list(sys.modules.values())))"
+    listing = "import sys\nfor m in list(sys.modules.values()): print(getattr(m, '__file__', ''))"
     output = subprocess.check_output([sys.executable, "-c", code + listing], text=True)
-    loaded = [Path(file) for file in output.split() if Path(file).is_relative_to(PACKAGE)]
+    loaded = [file for file in map(Path, output.splitlines()) if file.is_relative_to(PACKAGE)]
     modules = {str(file.relative_to(PACKAGE)) for file in loaded if file.name != "__init__.py"}
     assert len(modules) > 10 and modules <= sources(tmp_path, code)
