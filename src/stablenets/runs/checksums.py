@@ -1,10 +1,10 @@
 """The SHA-256 of files, remembered so that large ones are read once."""
 
-import hashlib
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from stablenets.checkpoints.folders import checksum
 from stablenets.runs.storage import StrPath, read_json, write_json
 
 CACHE = Path(".snakemake/stablenets/checksums.json")  # losing it costs only time
@@ -29,8 +29,7 @@ class Checksums:
         known_stamp, digest = self._known.get(str(file), ("", ""))
         if stamp != known_stamp:
             settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-            with file.open("rb") as content:
-                digest = hashlib.file_digest(content, "sha256").hexdigest()
+            digest = checksum(file)
             self._known[str(file)] = [stamp if settled else "", digest]
         return digest
 

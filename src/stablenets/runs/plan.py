@@ -27,9 +27,7 @@ class State(Enum):
     MISSING = auto()
     CURRENT = auto()
     OUTDATED = auto()  # as the pipeline made it, but from something else
-    ALTERED = (
-        auto()
-    )  # edited or swapped since, or of format 1: it may hold what exists nowhere else
+    ALTERED = auto()  # edited or swapped since, or of format 1, so it may be the only copy
     FOREIGN = auto()  # the pipeline never made a file of this name here
 
 
@@ -39,20 +37,19 @@ class Plan:
         settings: Mapping[str, Any],
         steps: Iterable[Step],
         sources: Mapping[str, str | None] | None = None,
-        scripts: Path = PIPELINE / "scripts",
     ) -> None:
         """`sources` are the checksums of code and users' files, if they are already fixed."""
         self.settings, self.steps = settings, {step.name: step for step in steps}
         self.sources = dict(sources or {})
         self.ledger, self.checksums = Ledger(settings["outdir"]), Checksums()
-        self._scripts, self._online = scripts, True
+        self._online = True
         self._code = cache(self._code_of)
         self._jobs: dict[tuple[Any, ...], Job] = {}
         self._origins: dict[str, str | None] = {}
 
     def renewed(self) -> "Plan":
         """The same plan for the output folder as it is now. It asks nothing of the network."""
-        plan = Plan(self.settings, self.steps.values(), self.sources, self._scripts)
+        plan = Plan(self.settings, self.steps.values(), self.sources)
         plan.checksums, plan._online = self.checksums, False
         return plan
 
@@ -109,7 +106,7 @@ class Plan:
                 return str(self.ledger.outdir / value.format(**wildcards))
             return [locate(one) for one in value]
 
-        script = self._scripts / f"{step.script or step.name}.py"
+        script = PIPELINE / "scripts" / f"{step.script or step.name}.py"
         code, sources = self._code(script)
         sources = dict(sources)
         params = {name: evaluated(value, wildcards) for name, value in step.params.items()}
