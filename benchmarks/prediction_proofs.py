@@ -4,6 +4,8 @@ The references are finite networks, which share nothing with the sampler.
 """
 
 import sys
+import warnings
+from functools import cache
 
 import numpy as np
 from prediction_sets import splits
@@ -61,7 +63,7 @@ def calibration_ranks(network, truths, x, noise, rng, **options):
     for truth in truths:
         y = truth[:-1] + noise * rng.standard_normal(len(x) - 1)
         if np.abs(y).max() < 1e6 * noise:  # a choice by the data alone leaves the ranks uniform
-            given = {"chains": 1, "points": 512, "progress": False, **options}
+            given = {"chains": 1, "progress": False, **options}
             law = posterior(network, x[:-1], y, noise, rng, **given)
             draws = law.sample(x[[-1, 0]], law.draw_count, rng)
             ranks.append(((draws < truth[[-1, 0]]).sum(axis=0) + rng.random(2)) / (len(draws) + 1))
@@ -75,7 +77,9 @@ def importance_table():
         (1.0, 2, "tanh", 300, 300_000),
         (1.5, 2, "erf", 300, 200_000),
         (1.9, 2, "tanh", 300, 200_000),
+        (0.5, 3, "tanh", 150, 200_000),
         (1.0, 3, "tanh", 150, 200_000),
+        (1.8, 4, "erf", 100, 100_000),
         (1.5, 5, "tanh", 100, 150_000),
     ]:
         rng = np.random.default_rng(0)
@@ -92,11 +96,20 @@ def importance_table():
 
 def calibration_table():
     print("| α | depth | data sets | p at a new input | p at a known one | 90% bands cover |")
-    for alpha, depth, count in (0.5, 2, 200), (1.0, 2, 200), (1.7, 2, 200), (1.3, 3, 100):
+    for alpha, depth in (
+        (0.5, 2),
+        (1.0, 2),
+        (1.7, 2),
+        (0.7, 3),
+        (1.3, 3),
+        (1.8, 3),
+        (1.0, 4),
+        (1.5, 6),
+    ):
         rng, network = np.random.default_rng(1), Network(alpha, depth)
         x = rng.standard_normal((21, 2))
-        truths = network.sample(x, 10_000 if depth == 2 else 1_000, count, rng)
-        ranks = calibration_ranks(network, truths, x, 0.1, rng, sweeps=150, points=256)
+        truths = network.sample(x, 10_000 if depth == 2 else 1_000, 200, rng)
+        ranks = calibration_ranks(network, truths, x, 0.1, rng, sweeps=150 if depth == 2 else 300)
         covered = (abs(ranks - 0.5) < 0.45).mean()
         p_values = " | ".join(f"{stats.kstest(column, 'uniform').pvalue:.2g}" for column in ranks.T)
         print(
@@ -106,68 +119,68 @@ def calibration_table():
 
 
 def series_table():
-    """The default against a longer series, or more points, on a function with a jump."""
-    print("| α | depth | longer | distance | p | distance between two seeds |")
+    """The default against longer series, on a function with a jump."""
+    print("| α | depth | longer | effective sizes | distance | p | distance between two seeds |")
     x, new = np.linspace(-1, 1, 30), np.array([-0.5, 0.22, 0.7, 2.0])
     y = np.sin(3 * x) - 1.5 * (x > 0.2) + 0.1 * np.random.default_rng(2).standard_normal(30)
+
+    @cache
+    def run(alpha, depth, seed, **sizes):
+        law = posterior(Network(alpha, depth), x, y, 0.1, seed, sweeps=1_000 * depth, **sizes)
+        return law.sample(new, law.draw_count, rng=0), law.convergence(new).effective_size
+
     for alpha, depth, longer in [
-        (0.5, 2, "terms"),
-        (1, 2, "terms"),
-        (1.9, 2, "terms"),
-        (1.5, 3, "points"),
+        (0.5, 2, {"terms": 256}),
+        (1, 2, {"terms": 256}),
+        (1.9, 2, {"terms": 256}),
+        (1.5, 3, {"terms": 128}),
+        (1.5, 3, {"branches": 32}),
+        (1.5, 3, {"points": 1_024}),
+        (0.7, 3, {"terms": 64, "branches": 16, "points": 512}),
+        (1, 4, {"terms": 64, "branches": 16, "points": 512}),
     ]:
-        network, size = Network(alpha, depth), {"terms": 256, "points": 2048}[longer]
-        options = [{}, {longer: size, "sweeps": 400}, {"sweeps": 400}]
-        default, *others = (
-            posterior(network, x, y, 0.1, seed, **{"points": 512, **one})
-            for seed, one in enumerate(options)
-        )
-        values = default.sample(new, default.draw_count, rng=0)
-        weights = np.full(len(values), 1 / len(values))
-        (gap, _), (seeds, _) = (distance(law, values, weights, new) for law in others)
-        sizes = (
-            1 / default.convergence(new).effective_size
-            + 1 / others[0].convergence(new).effective_size
-        )
-        gaps = stats.ks_2samp(values, others[0].sample(new, others[0].draw_count, rng=0)).statistic
-        p_value = min(1, len(new) * stats.kstwobign.sf(gaps / np.sqrt(sizes)).min())
+        (default, size), (other, other_size) = run(alpha, depth, 0), run(alpha, depth, 1, **longer)
+        gaps = stats.ks_2samp(default, other).statistic
+        seeds = stats.ks_2samp(default, run(alpha, depth, 2)[0]).statistic.max()
+        p_value = len(new) * stats.kstwobign.sf(gaps / np.sqrt(1 / size + 1 / other_size)).min()
+        sizes = ", ".join(f"{value:,} {name}" for name, value in longer.items())
         print(
-            f"| {alpha} | {depth} | {longer} = {size} | {gap:.3f} | {p_value:.2g} | {seeds:.3f} |",
+            f"| {alpha} | {depth} | {sizes} | {size.min():.0f}, {other_size.min():.0f} |",
+            f"{gaps.max():.3f} | {min(p_value, 1):.2g} | {seeds:.3f} |",
             flush=True,
         )
 
 
+def depth_scores(network, split, noise):
+    """RMSE, NLPD and the median R-hat, with the data standardised and the noise given."""
+    x, y, new, observed = split
+    x, new = ((rows - x.mean(axis=0)) / x.std(axis=0) for rows in (x, new))
+    law = posterior(network, x, (y - y.mean()) / y.std(), noise / y.std(), 0)
+    draws = y.mean() + y.std() * law.sample(new, law.draw_count, 0)
+    logs = logsumexp(stats.norm.logpdf(observed, draws, noise), axis=0) - np.log(len(draws))
+    error = np.sqrt(np.mean((draws.mean(axis=0) - observed) ** 2))
+    return error, -logs.mean(), np.median(law.convergence(new[:50]).r_hat)
+
+
 def depth_table():
-    """Cells are RMSE / NLPD, with the data standardised and the noise given."""
     print("| set | depth 2 | depth 3 | depth 4 |")
-    for name, noise in ("yacht", 0.25), ("jumps", 0.5), ("friedman1", 1.0):
+    for name, noise in {
+        "corner": 0.1,
+        "jumps": 0.5,
+        "yacht": 0.25,
+        "friedman1": 1,
+        "arm": 0.1,
+    }.items():
         cells = []
         for depth in 2, 3, 4:
-            scores = []
-            for x, y, new, observed in splits(name)[:2]:
-                network = Network(1, depth, fan_in=True)
-                centre, scale = x.mean(axis=0), x.std(axis=0)
-                law = posterior(
-                    network,
-                    (x - centre) / scale,
-                    (y - y.mean()) / y.std(),
-                    noise / y.std(),
-                    0,
-                    sweeps=300,
-                    points=512,  # without it, most of these are refused
-                )
-                draws = y.mean() + y.std() * law.sample((new - centre) / scale, law.draw_count, 0)
-                logs = logsumexp(stats.norm.logpdf(observed, draws, noise), axis=0) - np.log(
-                    len(draws)
-                )
-                scores.append(
-                    [np.sqrt(np.mean((draws.mean(axis=0) - observed) ** 2)), -logs.mean()]
-                )
-            cells.append("{:.3g} / {:.2f}".format(*np.mean(scores, axis=0)))
+            network = Network(1, depth, fan_in=True)
+            scores = [depth_scores(network, split, noise) for split in splits(name)[:3]]
+            cells.append("{:.3g} / {:.2f} ({:.2f})".format(*np.mean(scores, axis=0)))
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "the chains disagree")  # the tables say how much
     for table in sys.argv[1:] or ("importance", "calibration", "series", "depth"):
         globals()[f"{table}_table"]()
         print()

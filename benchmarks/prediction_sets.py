@@ -50,9 +50,16 @@ def arm(rows, rng):
     )
 
 
+def corner(rows, rng):
+    """One where three conditions all hold, and else zero: a threshold of thresholds."""
+    x = rng.uniform(-1, 1, (rows, 5))
+    inside = (x[:, 0] > -0.5) & (x[:, 1] + x[:, 2] < 0.5) & (x[:, 3] < 0.4)
+    return x, inside + 0.1 * rng.standard_normal(rows)
+
+
 def _drawn(name, seed):
     rng = np.random.default_rng(seed)
-    if name in ("jumps", "arm"):
+    if name in ("jumps", "arm", "corner"):
         x, y = globals()[name](600, rng)
     elif name == "outliers":  # one training target in twenty is wrong
         x, y = datasets.make_friedman1(600, noise=1, random_state=seed)

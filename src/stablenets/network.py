@@ -129,10 +129,10 @@ class Network(Architecture):
             y: The k observed values.
             noise: The standard deviation of the noise.
             rng: A seed or a NumPy Generator.
-            options: For α < 2: `chains=4`, their length `sweeps=1000`, the `terms=64` of the
-                series that move, the `points` that stand for each lower hidden layer, `threads`
-                and `progress`. Without `points` there are 512, and a network deeper than 2 is
-                refused if its chains disagree.
+            options: For α < 2: `chains=4`, their length `sweeps=1000`, `threads` and `progress`.
+                `terms` units of the series move: 64, or 32 beyond depth 2. There `branches=8`
+                sets how many units move below each, and `points=256` fixed draws stand for the
+                rest of each lower layer.
 
         Returns:
             A posterior, whose `sample(x, size, rng)` draws the function at any inputs. It also has

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from scipy import stats
 from stablenets import Network
 from stablenets.layers import Conv, Dense, Flatten, Residual
 from stablenets.prediction.posterior import posterior
+
+pytestmark = pytest.mark.filterwarnings("ignore:the chains disagree")  # most of them are short
 
 
 @pytest.mark.slow
@@ -23,24 +26,34 @@ def test_it_is_the_law_of_wide_networks_given_the_data(alpha, depth, width):
 
 
 @pytest.mark.slow
-def test_true_values_have_uniform_ranks_among_the_draws():
-    rng, network = np.random.default_rng(0), Network(1.2, 2)
-    x = rng.standard_normal((9, 2))
-    truths = network.sample(x, 3_000, 150, rng)
-    right = calibration_ranks(network, truths, x, 0.2, rng, sweeps=80, terms=16)
-    wrong = calibration_ranks(Network(1.2, 2, 0.1), truths, x, 0.2, rng, sweeps=80, terms=16)
+@pytest.mark.parametrize(("depth", "width"), [(2, 3_000), (3, 300)])
+def test_true_values_have_uniform_ranks_among_the_draws(depth, width):
+    rng, network = np.random.default_rng(0), Network(1.2, depth)
+    x, sizes = rng.standard_normal((9, 2)), {"sweeps": 80, "terms": 16, "points": 64}
+    truths = network.sample(x, width, 150, rng)
+    right = calibration_ranks(network, truths, x, 0.2, rng, **sizes)
+    wrong = calibration_ranks(Network(1.2, depth, 0.1), truths, x, 0.2, rng, **sizes)
     assert follows(right[:, 0], stats.uniform.cdf) and follows(right[:, 1], stats.uniform.cdf)
     assert not follows(abs(2 * wrong[:, 0] - 1), stats.uniform.cdf)
 
 
-@pytest.mark.parametrize(("alpha", "activation"), [(0.5, "tanh"), (1.9, "tanh"), (1.2, np.sin)])
-def test_with_data_that_say_nothing_it_is_the_limit(alpha, activation):
+@pytest.mark.parametrize(
+    ("alpha", "middle"),
+    [
+        (0.5, ["tanh"]),
+        (1.9, ["tanh"]),
+        (1.2, [np.sin]),
+        (0.7, ["tanh", Dense(3, 0.2), "tanh"]),
+        (1.6, [np.cos, Dense(0.7, 0), "tanh", Dense(2, 0.1), np.sin]),
+    ],
+)
+def test_with_data_that_say_nothing_it_is_the_limit(alpha, middle):
     """At α = 1.9 the Gaussian rest is most of the law, and at 0.5 some units are enormous."""
-    layers = [Dense(2, 0.5, fan_in=True), activation, Dense(1.5, 0.3)]
+    layers = [Dense(2, 0.5, fan_in=True), *middle, Dense(1.5, 0.3)]
     network, new = Network(alpha, layers=layers), np.array([[0.5, -1], [1, 2]])
     law = posterior(network, [[0, 1], [1, 1]], [0, 0], 1e9, 0, sweeps=700, terms=12, chains=3)
     draws = law.sample(new, 400, rng=0)
-    networks = network.sample(new, 500, 4_000, rng=0)
+    networks = network.sample(new, 200, 3_000, rng=0)
     for direction in [1, 0], [1, -1]:
         assert same_law(draws @ direction, networks @ direction)
     assert not same_law(abs(draws[:, 0]), 2 * abs(networks[:, 0]))
@@ -107,7 +120,13 @@ def test_a_draw_is_one_function_whatever_the_inputs_and_the_threads(depth):
 
 @pytest.mark.parametrize(
     "layers",
-    [[Dense(1, 0), "tanh", Dense(1, 0)], [Dense(0), "tanh", Dense()], [Dense(), "tanh", Dense(0)]],
+    [
+        [Dense(1, 0), "tanh", Dense(1, 0)],
+        [Dense(0), "tanh", Dense()],
+        [Dense(), "tanh", Dense(0)],
+        [Dense(1, 0), "tanh", Dense(1, 0), "tanh", Dense(1, 0)],
+        [Dense(), "tanh", Dense(0), "tanh", Dense()],
+    ],
 )
 def test_scales_may_be_zero(layers):
     law = posterior(Network(1, layers=layers), [0, 0, 1], [0, 0, 1], 0.1, 0, sweeps=20, terms=8)
@@ -132,12 +151,24 @@ def test_an_error_in_the_activation_reaches_the_caller():
         posterior(Network(1, 2, activation=fragile), X, Y, NOISE, sweeps=10, terms=2)
 
 
-@pytest.mark.slow
-def test_a_deep_posterior_is_refused_where_its_chains_disagree():
+@pytest.mark.parametrize("depth", [3, 4])
+def test_the_data_move_the_first_layer_of_a_deep_network(depth):
+    """No fixed draw of a unit has an edge this close to the true one."""
+    x = np.random.default_rng(0).uniform(-1, 1, (700, 6))
+    y = np.sign(x[:, 0] - x[:, 1] + 0.5 * x[:, 2] - 0.2)
+    network = Network(1, depth, fan_in=True)
+    law = posterior(network, x[:200], y[:200], 0.05, 0, sweeps=300, terms=8, points=32, chains=3)
+    errors = np.median(law.sample(x[200:], 200, rng=0), axis=0) - y[200:]
+    assert np.mean(abs(errors) < 0.05) > 0.9
+
+
+def test_chains_that_disagree_are_reported_to_the_caller():
     x = np.random.default_rng(0).uniform(-1, 1, (60, 4))
-    with pytest.raises(ValueError, match="depth 3 cannot be sampled accurately"):
-        posterior(Network(1, 3), x, np.sign(x).sum(axis=1), 0.05, 0, sweeps=300)
-    assert posterior(Network(1, 3), X, Y, NOISE, 0).draw_count
+    with pytest.warns(RuntimeWarning, match="R-hat") as caught:
+        Network(1, 3).posterior(x, np.sign(x).sum(axis=1), 0.05, 0, sweeps=40, terms=8)
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        posterior(Network(1, 3), X, Y, NOISE, 0, sweeps=300, terms=8)
 
 
 @pytest.mark.parametrize(
@@ -149,11 +180,13 @@ def test_a_deep_posterior_is_refused_where_its_chains_disagree():
         (Network(1, layers=[Conv(1), "tanh", Flatten(), Dense()]), {}, "Conv.*Dense layers"),
         (Network(1, layers=[Dense(), Residual(["tanh", Dense()])]), {}, "Residual"),
         (Network(1, layers=[Dense(), Dense()]), {}, "one activation between"),
+        (Network(1, 3), {"branches": 0}, "branches"),
+        (Network(1, 900), {}, "the weights of a unit"),
         (Network(1, 2), {"y": [1, 2]}, "y must have the shape"),
         (Network(1, 2), {"y": [1, 2, np.nan]}, "y must be finite"),
         (Network(1, 2), {"noise": 0}, "noise must be positive"),
         (Network(1, 2), {"noise": 1e-9}, "noise must be at least"),
-        (Network(1, 3), {"x": np.ones(10**5), "y": np.ones(10**5)}, "rows of x × points"),
+        (Network(1, 3), {"x": np.ones(10**5), "y": np.ones(10**5)}, "rows of x × .*lower layer"),
         (Network(2, 2), {"x": np.ones(9_000), "y": np.ones(9_000)}, "8,000 inputs"),
         (
             Network(2, 1),

@@ -12,6 +12,7 @@ from sklearn.utils.validation import validate_data
 from stablenets.numerics.arguments import Floats, real_number
 from stablenets.prediction.estimator import SeriesDraws, StableEstimator
 from stablenets.prediction.sampling.estimator_chains import ClassificationChain
+from stablenets.prediction.sampling.hamiltonian import Rows
 from stablenets.prediction.sizes import MAX_CLASSES
 
 
@@ -85,9 +86,15 @@ class StableClassifier(ClassifierMixin, StableEstimator):
         one_hot = (codes == np.arange(count)[:, None]).astype(float)
         real_number("spread", self.spread, 0, 1)
         units = max(8, 48 // count) if self.n_units is None else self.n_units
-        self._logits = SeriesDraws(*self._sample(x, ClassificationChain, one_hot, count, units))
+        self._logits = SeriesDraws(*self._sample(x, one_hot, count, units))
         self._summarise(x, self._logits)
         return self
+
+    def _start(
+        self, inputs: Floats, y: Floats, alpha: float, units: int, rngs: list[np.random.Generator]
+    ) -> list[ClassificationChain]:
+        rows = Rows(inputs)
+        return [ClassificationChain(rows, y, alpha, units, rng) for rng in rngs]
 
     def _draws(self, inputs: Floats) -> Floats:
         logits = self._logits(inputs)

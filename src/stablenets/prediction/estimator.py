@@ -1,6 +1,6 @@
 """What the regressor and the classifier share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,17 +13,17 @@ from stablenets.numerics.arguments import Floats, generator, real_number, whole_
 from stablenets.numerics.batches import batches
 from stablenets.numerics.threads import map_in_threads, one_blas_thread
 from stablenets.prediction.sampling.chains import (
+    Chain,
     Convergence,
     convergence,
     draws_that_fit,
     run_chains,
 )
-from stablenets.prediction.sampling.hamiltonian import Rows
 from stablenets.prediction.sampling.row_loops import Singles
 from stablenets.prediction.scaling import Features
 from stablenets.prediction.sizes import MAX_CELLS, MAX_ROWS, MAX_UNITS
 
-_DRAWS = 100  # kept from each chain
+_DRAWS, _ALL_DRAWS = 100, 600  # kept from each chain, and more if there are few chains
 _BLOCK = 256  # rows predicted at once
 _PROBES = 200  # training rows on which a fit is summarised
 
@@ -67,10 +67,15 @@ class StableEstimator(BaseEstimator):
         if hasattr(self, "r_hat_"):
             del self.r_hat_
 
-    def _sample(
-        self, x: Floats, chain_type: Any, targets: Floats, count: int, n_units: int
-    ) -> list[Any]:
-        """Check the settings, and run chains with `count` outputs on `targets`."""
+    def _start(
+        self, inputs: Floats, y: Floats, alpha: float, units: int, rngs: list[np.random.Generator]
+    ) -> Sequence[Chain]:
+        """A chain for each generator."""
+        raise NotImplementedError
+
+    @one_blas_thread()
+    def _sample(self, x: Floats, y: Floats, count: int, n_units: int) -> list[Any]:
+        """Check the settings, and run chains with `count` outputs."""
         alpha = real_number("stability", self.stability, 0.5, 2)
         units = whole_number("n_units", n_units, 1, MAX_UNITS)
         chains = whole_number("n_chains", self.n_chains, 1, 1_000)
@@ -80,12 +85,12 @@ class StableEstimator(BaseEstimator):
                 f"X may have {MAX_ROWS:,} rows and {MAX_CELLS:,} cells, not the shape {x.shape}"
             )
         weights = chains * count * units * x.shape[1]
-        draws = draws_that_fit(_DRAWS, weights, "n_chains × n_units × features × classes")
+        wanted = max(_DRAWS, _ALL_DRAWS // chains)
+        draws = draws_that_fit(wanted, weights, "n_chains × n_units × features × classes")
         rng = self._generator(self.random_state)
         self._features = Features(x)
-        rows = Rows(self._features(x))
         seeds = np.random.SeedSequence(rng.integers(2**63, size=2)).spawn(chains)
-        started = [chain_type(rows, targets, alpha, units, generator(seed)) for seed in seeds]
+        started = self._start(self._features(x), y, alpha, units, list(map(generator, seeds)))
         kept = run_chains(started, sweeps, draws, self.threads, self.progress)
         return [np.array(part) for part in zip(*kept, strict=True)]
 

@@ -21,7 +21,7 @@ def rest_size(rows: int) -> int:
     return 4_096 if rows <= 2_048 else min(2_048, max(1_024, 20_000_000 // rows))
 
 
-def rest_basis(hidden: HiddenLayer, atoms: Floats, size: int) -> Floats:
+def rest_basis(hidden: HiddenLayer, atoms: list[Floats], size: int) -> Floats:
     """Rows × `size` functions. With independent standard normal weights they give the kernel."""
     return hidden.units(atoms, size) / math.sqrt(size)
 
@@ -32,22 +32,22 @@ class RestComponents:
     `columns` (components × rows) are orthogonal, and `powers` are their squared lengths.
     """
 
-    def __init__(self, hidden: HiddenLayer, atoms: Floats, variance: float) -> None:
-        rows, size = len(atoms), rest_size(len(atoms))
-        blocks = list(batches(rows, ROWS_AT_ONCE))
+    def __init__(self, hidden: HiddenLayer, atoms: list[Floats], variance: float) -> None:
+        rows, size = len(atoms[0]), rest_size(len(atoms[0]))
+        blocks = [(block, [one[block] for one in atoms]) for block in batches(rows, ROWS_AT_ONCE)]
         if rows < size:
             basis = rest_basis(hidden, atoms, size)
             powers, vectors = np.linalg.eigh(basis @ basis.T)
         else:
-            bases = (rest_basis(hidden, atoms[block], size) for block in blocks)
+            bases = (rest_basis(hidden, part, size) for _, part in blocks)
             powers, vectors = np.linalg.eigh(sum(basis.T @ basis for basis in bases))
         seen = np.flatnonzero((powers * variance > _UNSEEN) & (powers > 1e-13 * powers[-1]))[::-1]
         self.powers, self.directions = powers[seen], vectors[:, seen]
         if rows < size:
             self.directions = np.linalg.qr(basis.T @ self.directions)[0]
         self.columns = np.empty((len(seen), rows), np.float32)
-        for block in blocks:
-            self.columns[:, block] = (rest_basis(hidden, atoms[block], size) @ self.directions).T
+        for block, part in blocks:
+            self.columns[:, block] = (rest_basis(hidden, part, size) @ self.directions).T
 
     def completed(self, seen: Floats, variances: Floats, rng: np.random.Generator) -> Floats:
         """Draws × the basis's weights, given the components'. The unseen come from the prior."""

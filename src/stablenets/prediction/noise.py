@@ -5,6 +5,7 @@ outliers instead, whose noise is Cauchy and wider than the targets. Targets are 
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ FREEDOM = 16  # even, so that the distribution function is a finite sum
 OUTLIER_SCALE = 3.0
 
 _CDF_TERMS = np.array([math.comb(2 * n, n) / 4**n for n in reversed(range(FREEDOM // 2))])
+# Zero and ± this node, which has this weight, give the Student law's moments up to the fifth.
+_NODE, _WEIGHT = math.sqrt(3 * FREEDOM / (FREEDOM - 4)), (FREEDOM - 4) / (6 * (FREEDOM - 2))
 
 
 def _log_peak(freedom: int) -> float:
@@ -108,6 +111,12 @@ class Predictive:
 
     def cdf(self, y: Floats) -> Floats:
         return _cdfs(y, self.centres, self.scales, self.shares)
+
+    def means(self, function: Callable[[Floats], Floats]) -> Floats:
+        """Rows × draws: the mean of a smooth `function` under the noise of ordinary rows."""
+        sides = function(self.centres - _NODE * self.scales)
+        sides += function(self.centres + _NODE * self.scales)
+        return _WEIGHT * sides + (1 - 2 * _WEIGHT) * function(self.centres)
 
     def quantile(self, probability: float) -> Floats:
         # An upper quantile is a lower one of the mirrored law, where rounding matters less.

@@ -10,10 +10,12 @@ from sklearn.utils.validation import validate_data
 from stablenets.numerics.arguments import Floats, finite_array, whole_number
 from stablenets.prediction.estimator import SeriesDraws, StableEstimator, by_row
 from stablenets.prediction.noise import Predictive
-from stablenets.prediction.sampling.estimator_chains import RegressionChain
-from stablenets.prediction.scaling import Standardiser
+from stablenets.prediction.sampling.estimator_chains import MANY_INPUTS, RegressionChain
+from stablenets.prediction.sampling.hamiltonian import Rows
+from stablenets.prediction.target_scale import best_scale
 
 MAX_SAMPLES = 10**8
+_SHARPEST = 1.8  # the last chain starts with the logarithms of its scales this much higher
 _LARGEST_LOG_SCALE = 5.0  # of the noise, in standard deviations of the target
 
 
@@ -21,7 +23,8 @@ class StableRegressor(RegressorMixin, StableEstimator):
     """Bayesian regression whose prior is the wide limit of a tanh network with stable weights.
 
     It needs no tuning. It standardises the data, and learns its scales, each feature's relevance
-    and the noise, which may vary with the input and may have outliers.
+    and the noise, which may vary with the input and may have outliers. A skewed target is learned
+    on a logarithmic scale if it fits better there.
 
     Args:
         stability: The index α, from 0.5 to 2. A smaller one favours jumps and few features.
@@ -51,8 +54,8 @@ class StableRegressor(RegressorMixin, StableEstimator):
         stability: float = 1.0,
         *,
         n_units: int = 63,
-        n_chains: int = 6,
-        n_sweeps: int = 450,
+        n_chains: int = 4,
+        n_sweeps: int = 640,
         threads: int | None = None,
         progress: bool | None = None,
         random_state: Any = None,
@@ -73,13 +76,23 @@ class StableRegressor(RegressorMixin, StableEstimator):
         """
         self._forget()
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
-        y = finite_array("y", y)
-        self._target = Standardiser.of(y)
-        draws = self._sample(x, RegressionChain, self._target(y), 1, self.n_units)
+        draws = self._sample(x, finite_array("y", y), 1, self.n_units)
         self._function, self._log_scale = SeriesDraws(*draws[:3]), SeriesDraws(*draws[3:6])
         self._least_variances, self._outlier_shares = draws[6].ravel(), draws[7].ravel()
         self._summarise(x, self._function)
         return self
+
+    def _start(
+        self, inputs: Floats, y: Floats, alpha: float, units: int, rngs: list[np.random.Generator]
+    ) -> list[RegressionChain]:
+        """With few inputs their scales mix slowly, so the chains start from different ones."""
+        self._target = best_scale(inputs, y, alpha, units, rngs[0])
+        rows, targets = Rows(inputs), self._target.for_fitting(y)
+        starts = np.linspace(0, _SHARPEST if inputs.shape[1] <= MANY_INPUTS else 0, len(rngs))
+        return [
+            RegressionChain(rows, targets, alpha, units, rng, sharpness)
+            for rng, sharpness in zip(rngs, starts, strict=True)
+        ]
 
     def _draws(self, inputs: Floats) -> Floats:
         return self._function(inputs)
@@ -89,11 +102,8 @@ class StableRegressor(RegressorMixin, StableEstimator):
         scales = np.sqrt(np.exp(2 * logs) + self._least_variances)
         return Predictive(by_row(self._function(inputs)), scales, self._outlier_shares)
 
-    def _in_units(self, standard: Floats) -> Floats:
-        return self._target.centre + self._target.scale * standard
-
     def predict(self, X: ArrayLike) -> Floats:
-        """The posterior mean of the function at the rows `X`.
+        """The mean of a new observation at the rows `X`, if it is no outlier.
 
         A stable posterior may have no mean, so the draws are clipped to their central 98% first.
 
@@ -102,10 +112,13 @@ class StableRegressor(RegressorMixin, StableEstimator):
         """
 
         def mean(inputs: Floats, _: slice) -> Floats:
-            draws = by_row(self._function(inputs))
+            if self._target.bend == 0:
+                draws = self._target.back(by_row(self._function(inputs)))
+            else:
+                draws = self._predictive(inputs).means(self._target.back)
             return draws.clip(*np.quantile(draws, [0.01, 0.99], axis=1, keepdims=True)).mean(axis=1)
 
-        return self._in_units(self._in_blocks(self._checked(X), mean))
+        return self._in_blocks(self._checked(X), mean)
 
     def predict_quantiles(self, X: ArrayLike, quantiles: ArrayLike) -> Floats:
         """The `quantiles` of a new observation at the rows `X`, noise included.
@@ -123,19 +136,20 @@ class StableRegressor(RegressorMixin, StableEstimator):
             law = self._predictive(inputs)
             return np.column_stack([law.quantile(level) for level in levels.flat])
 
-        return self._in_units(self._in_blocks(x, solve)).reshape(len(x), *levels.shape)
+        return self._target.back(self._in_blocks(x, solve)).reshape(len(x), *levels.shape)
 
-    def _at_targets(self, X: ArrayLike, y: ArrayLike, function: Any) -> Floats:
+    def _at_targets(self, X: ArrayLike, y: ArrayLike, function: Any) -> tuple[Floats, Floats]:
+        """`function` of the predictive law and the targets, and the log slopes of their scale."""
         x, values = self._checked(X), finite_array("y", y)
         if values.shape not in {(len(x),), (len(x), 1)}:
             raise ValueError(
                 f"y must hold one value for each of {len(x):,} rows, not the shape {values.shape}"
             )
-        standard = (values.ravel() - self._target.centre) / self._target.scale
-        standard = standard.clip(-1e150, 1e150)  # its square must be finite
-        return self._in_blocks(
+        standard, log_slopes = self._target.forward(values.ravel())
+        results = self._in_blocks(
             x, lambda inputs, rows: function(self._predictive(inputs), standard[rows])
         )
+        return results, log_slopes
 
     def log_density(self, X: ArrayLike, y: ArrayLike) -> Floats:
         """The log of the predictive density of each target in `y`, at its row of `X`.
@@ -143,7 +157,7 @@ class StableRegressor(RegressorMixin, StableEstimator):
         Returns:
             One value for each row.
         """
-        return self._at_targets(X, y, Predictive.log_density) - np.log(self._target.scale)
+        return np.add(*self._at_targets(X, y, Predictive.log_density))
 
     def cdf(self, X: ArrayLike, y: ArrayLike) -> Floats:
         """The probability that a new observation at each row of `X` is at most its value in `y`.
@@ -151,7 +165,7 @@ class StableRegressor(RegressorMixin, StableEstimator):
         Returns:
             One value for each row.
         """
-        return self._at_targets(X, y, Predictive.cdf)
+        return self._at_targets(X, y, Predictive.cdf)[0]
 
     def sample_y(self, X: ArrayLike, n_samples: int = 1, random_state: Any = 0) -> Floats:
         """New observations at the rows `X`, noise included, drawn with the seed `random_state`.
@@ -169,4 +183,4 @@ class StableRegressor(RegressorMixin, StableEstimator):
         def sample(inputs: Floats, rows: slice) -> Floats:
             return self._predictive(inputs).sample(draws, np.random.default_rng([key, rows.start]))
 
-        return self._in_units(self._in_blocks(x, sample))
+        return self._target.back(self._in_blocks(x, sample))

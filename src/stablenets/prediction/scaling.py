@@ -8,7 +8,7 @@ from stablenets.numerics.arguments import Floats
 
 _SKEWED = 1.5
 _KNOTS = 200
-_FARTHEST = 1e12  # standardised values stop here, so that their squares fit single precision
+FARTHEST = 1e12  # standardised values stop here, so that their squares fit single precision
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Standardiser:
 
     def __call__(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return np.clip((values - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
+            return np.clip((values - self.centre) / self.scale, -FARTHEST, FARTHEST)
 
 
 class Features:

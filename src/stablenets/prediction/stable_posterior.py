@@ -20,10 +20,11 @@ from stablenets.prediction.sampling.chains import (
 )
 from stablenets.prediction.sampling.limit_chain import LimitChain
 from stablenets.prediction.sampling.row_loops import Singles
+from stablenets.prediction.sampling.unit_tree import STOP
 
 MAX_ROWS = 100_000
 MAX_ATOMS = 10_000
-MAX_CELLS = 25_000_000  # rows × atoms
+MAX_CELLS = 25_000_000
 _DRAWS = 500  # kept from each chain
 _CELLS_AT_ONCE = 10**8  # in the chains that run side by side
 
@@ -31,19 +32,18 @@ _CELLS_AT_ONCE = 10**8  # in the chains that run side by side
 @dataclass(frozen=True)
 class _ChainDraws:
     hidden: HiddenLayer
-    weights: Singles  # draws × terms × atoms
+    weights: Singles  # draws × terms × the weights of a unit
     outputs: Floats  # draws × (terms, and then the bias)
     rest: Floats  # draws × the rest's basis
 
     def __call__(self, inputs: Floats, draws: NDArray[np.int64]) -> Floats:
         """The functions with these numbers, as draws × rows."""
-        values, activation = np.empty((len(draws), len(inputs))), self.hidden.activations[-1]
-        rest = self.rest[draws]
+        values, rest = np.empty((len(draws), len(inputs))), self.rest[draws]
         for rows in batches(len(inputs), ROWS_AT_ONCE):
             atoms = self.hidden.atoms(inputs[rows])
             values[:, rows] = rest @ rest_basis(self.hidden, atoms, rest.shape[1]).T
             for place, draw in enumerate(draws):
-                units = activation.function(self.weights[draw] @ atoms.T)
+                units = self.hidden.values(atoms, self.weights[draw])
                 values[place, rows] += self.outputs[draw, :-1] @ units + self.outputs[draw, -1]
         return values
 
@@ -64,6 +64,7 @@ class StablePosterior(Posterior):
         chains: int,
         terms: int,
         points: int,
+        branches: int,
         threads: int | None,
         progress: bool | None,
     ) -> None:
@@ -72,24 +73,22 @@ class StablePosterior(Posterior):
         if self.noise < 1e-6 * np.abs(self.y).max():  # the units are kept in single precision
             raise ValueError(f"noise must be at least 1e-6 of the largest |y|, not {noise!r}")
         inputs, self._threads = self.x.reshape(len(self.x), -1), threads
-        name, atoms = (
-            ("the dimension of x", inputs.shape[1]) if len(sums) == 1 else ("points", points)
-        )
-        whole_number("the dimension of x", inputs.shape[1], 1, MAX_ATOMS)
-        whole_number(f"the rows of x × {name}", len(inputs) * atoms, 1, MAX_CELLS)
-        draws = draws_that_fit(_DRAWS, chains * terms * atoms, f"chains × terms × {name}")
+        hidden = HiddenLayer(architecture.alpha, sums, activations, points, branches, seed=0)
+        tree = hidden.tree(whole_number("the dimension of x", inputs.shape[1], 1, MAX_ATOMS))
+        cells = inputs.shape[1] + points * (len(sums) - 1) + len(tree) - 1
+        name = "its dimension" if len(sums) == 1 else "(its dimension + each lower layer's units)"
+        whole_number(f"the rows of x × {name}", len(inputs) * cells, 1, MAX_CELLS)
+        weights = chains * terms * int(tree[-1, STOP])
+        draws = draws_that_fit(_DRAWS, weights, "chains × terms × the weights of a unit")
         output = replace(
             output, sigma_w=output.sigma_w / self.noise, sigma_b=output.sigma_b / self.noise
         )
-        if activations[-1].function is not np.tanh:
+        if any(activation.function is not np.tanh for activation in activations):
             threads = 1  # the chains would only queue for the interpreter
 
         def start(seed: int) -> tuple[HiddenLayer, LimitChain]:
-            hidden = HiddenLayer(architecture.alpha, sums, activations, points, seed)
-            rng = np.random.default_rng([seed, len(sums)])
-            return hidden, LimitChain(
-                hidden, output, hidden.atoms(inputs), self.y / self.noise, terms, rng
-            )
+            own, rng = replace(hidden, seed=seed), np.random.default_rng([seed, len(sums)])
+            return own, LimitChain(own, output, own.atoms(inputs), self.y / self.noise, terms, rng)
 
         def run(seeds: list[int]) -> list[_ChainDraws]:
             layers, started = zip(*map_in_threads(start, seeds, threads), strict=True)
@@ -107,7 +106,7 @@ class StablePosterior(Posterior):
             ]
 
         seeds = rng.integers(2**63, size=chains).tolist()
-        at_once = max(1, _CELLS_AT_ONCE // (len(inputs) * (2 * rest_size(len(inputs)) + 4 * atoms)))
+        at_once = max(1, _CELLS_AT_ONCE // (len(inputs) * (2 * rest_size(len(inputs)) + 4 * cells)))
         self._chains = [chain for group in batches(chains, at_once) for chain in run(seeds[group])]
         self.draw_count = chains * len(self._chains[0].weights)
 

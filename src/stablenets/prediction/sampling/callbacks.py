@@ -1,4 +1,4 @@
-"""Any activation, as a function that compiled code can call."""
+"""Any activations, as a function that compiled code can call."""
 
 import ctypes
 from collections.abc import Callable
@@ -10,7 +10,9 @@ import numpy as np
 
 from stablenets.numerics.arguments import Floats
 
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_size_t, ctypes.c_size_t, ctypes.c_ssize_t)
+_SIGNATURE = ctypes.CFUNCTYPE(
+    None, ctypes.c_int64, ctypes.c_size_t, ctypes.c_size_t, ctypes.c_ssize_t
+)
 
 
 @lru_cache(maxsize=16)
@@ -19,14 +21,14 @@ def _view(address: int, kind: Any, count: int) -> Floats:
 
 
 class Callback:
-    """`pointer(sums, out, count)` writes the function of float64 sums as float32."""
+    """`pointer(layer, sums, out, count)` writes a layer's function of float64 sums as float32."""
 
-    def __init__(self, function: Callable[[Floats], Floats]) -> None:
+    def __init__(self, functions: list[Callable[[Floats], Floats]]) -> None:
         errors: list[Exception] = []
 
-        def apply(sums: int, out: int, count: int) -> None:
+        def apply(layer: int, sums: int, out: int, count: int) -> None:
             try:
-                _view(out, ctypes.c_float, count)[:] = function(
+                _view(out, ctypes.c_float, count)[:] = functions[layer](
                     _view(sums, ctypes.c_double, count).copy()
                 )
             except Exception as error:
@@ -35,7 +37,7 @@ class Callback:
         self.pointer, self._errors = _SIGNATURE(apply), errors
 
     def during(self, work: Callable[[], Any]) -> Any:
-        """Run `work`, and raise any error of the function.
+        """Run `work`, and raise any error of a function.
 
         An exception cannot pass through compiled code, so Ctrl-C would be lost in a callback. It
         reaches only the main thread, and therefore the work runs in another.

@@ -18,22 +18,31 @@ import numpy as np
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.batches import batches
 from stablenets.numerics.compiling import compiled, inlined
-from stablenets.prediction.sampling.proposals import propose
 from stablenets.prediction.sampling.row_loops import (
     WORK_PER_CALL,
     Singles,
     add_multiple,
     aligned_zeros,
     combine,
+    copy,
     dot,
     inner_products,
-    tanh_in_place,
     weigh,
+)
+from stablenets.prediction.sampling.tree_proposals import propose_in_tree
+from stablenets.prediction.sampling.unit_tree import (
+    Nodes,
+    Tree,
+    accept,
+    evaluate,
+    follow,
+    unit_tree,
 )
 from stablenets.prediction.sampling.weight_prior import WeightPrior
 
 _ANCHOR_PRECISION = 1e-11  # as a share of the precision that the data can give
-_TRIES = 12  # proposals for each unit in a sweep
+_TRIES = 13  # a unit's mean number of proposals in a sweep, over the root of its number of nodes
+_COMMON_TRIES = 10  # those that every unit gets
 
 
 class _LinearModel(NamedTuple):
@@ -48,6 +57,16 @@ class _LinearModel(NamedTuple):
     anchor_precisions: Floats
     root: Floats  # R
     whitened: Floats  # the posterior mean is R times this
+    weighted: Floats  # room for a column times the precisions
+
+
+class _Units(NamedTuple):
+    """What the moving columns are made of, and room for one unit and for a proposal."""
+
+    tree: Tree
+    atoms: Floats
+    old: Nodes
+    new: Nodes
 
 
 @inlined
@@ -56,13 +75,12 @@ def _project(
     index: int,
     count: int,
     column: Singles,
-    weighted: Floats,
     products: Floats,
     projection: Floats,
 ) -> tuple[float, float]:
     """The precision of a column's weight given the columns in R, and that times its mean."""
-    square, product = weigh(column, model.precisions, model.targets, weighted)
-    inner_products(model.columns, count, weighted, products)
+    square, product = weigh(column, model.precisions, model.targets, model.weighted)
+    inner_products(model.columns, count, model.weighted, products)
     combine(model.root, products[:count], projection)
     anchor = model.anchor_precisions[index]
     precision = max(square - dot(projection, projection, 0), 0.0) + anchor
@@ -109,16 +127,13 @@ def _factorise(
 ) -> None:
     """Draw the anchors of some columns, and put them into R. `bounds` are the columns' sizes."""
     size = len(model.root)
-    weighted, products = np.empty(len(model.targets)), np.empty(size)
-    projection, direction = np.empty(size), np.empty(size)
+    products, projection, direction = np.empty(size), np.empty(size), np.empty(size)
     total = model.precisions.sum()
     for index in range(first, last):
         anchor = _ANCHOR_PRECISION * total * bounds[index] ** 2
         model.anchor_precisions[index] = anchor
         model.anchors[index] = model.outputs[index] + rng.standard_normal() / math.sqrt(anchor)
-        precision, pull = _project(
-            model, index, index, model.columns[index], weighted, products, projection
-        )
+        precision, pull = _project(model, index, index, model.columns[index], products, projection)
         direction[:] = 0
         direction[index] = 1
         precision += 1 / model.variances[index]
@@ -138,19 +153,9 @@ def _draw_outputs(model: _LinearModel, rng: np.random.Generator) -> Floats:
 
 
 @compiled
-def _activate(sums: Floats, column: Singles, activation: Any) -> None:
-    if activation is None:
-        for row in range(len(sums)):
-            column[row] = sums[row]
-        tanh_in_place(column)
-    else:
-        activation(sums.ctypes.data, column.ctypes.data, len(sums))
-
-
-@compiled
 def _move_units(
     model: _LinearModel,
-    inputs: Floats,
+    units: _Units,
     weights: Floats,
     scales: Floats,
     arrivals: Floats,
@@ -158,6 +163,7 @@ def _move_units(
     shared: float,
     prior: WeightPrior,
     activation: Any,
+    extra: int,
     first: int,
     last: int,
     rng: np.random.Generator,
@@ -165,22 +171,24 @@ def _move_units(
     """Give each unit from `first` to before `last` some proposals, for its weights and its arrival.
 
     A unit's output weight has the variance own × arrival^(−2/α) + shared, and its arrival is
-    uniform on (0, 1). `activation` is None for tanh, or else a C function of (sums, out, count).
+    uniform on (0, 1). Large units get more proposals, about `extra` on average.
     """
-    rows, size, count = len(model.targets), len(model.root), len(model.outputs)
-    sums, new_sums, weighted = np.empty(rows), np.empty(rows), np.empty(rows)
-    column, new = np.empty(rows, np.float32), np.empty(len(scales))
+    tree, atoms, old, new = units
+    size, count, column = len(model.root), len(model.outputs), new.values[0]
     products, direction = np.empty(size), np.empty(size)
     projection, new_projection = np.empty(size), np.empty(size)
     total, power = model.precisions.sum(), -2 / prior.alpha
     for unit in range(first, last):
-        old, present, variance = weights[unit], model.columns[unit], model.variances[unit]
+        present, variance = model.columns[unit], model.variances[unit]
+        copy(weights[unit], old.weights)
         _take_out(model.root, model.whitened, unit, direction)
-        combine(inputs, old, sums)
-        precision, pull = _project(model, unit, count, present, weighted, products, projection)
+        evaluate(tree, 0, atoms, old, activation)
+        precision, pull = _project(model, unit, count, present, products, projection)
         evidence = _log_evidence(precision, pull, variance)
-        for attempt in range(_TRIES):
-            if attempt % 2 == 0:
+        attempt, tries = 0, _COMMON_TRIES
+        while attempt < tries:
+            attempt += 1
+            if attempt <= _COMMON_TRIES:
                 arrival = arrivals[unit] * math.exp(prior.alpha * rng.standard_normal())
                 if arrival < 1:
                     new_variance = own * arrival**power + shared
@@ -188,27 +196,22 @@ def _move_units(
                     gain = new_evidence - evidence + math.log(arrival / arrivals[unit])
                     if gain > -rng.standard_exponential():
                         arrivals[unit], variance, evidence = arrival, new_variance, new_evidence
-            ratio = propose(old, new, scales, variance * total, prior, rng)
+            if attempt == _COMMON_TRIES:  # the arrival now stays, so the count may depend on it
+                tries += round(extra * (max(arrivals[unit], 0.01) ** -0.5 - 1))
+            node, whole, ratio = propose_in_tree(
+                tree, old.weights, new.weights, scales, variance * total, prior, rng
+            )
             if not ratio > -math.inf:
                 continue
-            for row in range(rows):
-                new_sums[row] = sums[row]
-            for place in range(len(old)):
-                if new[place] != old[place]:
-                    add_multiple(new_sums, new[place] - old[place], inputs, place)
-            _activate(new_sums, column, activation)
-            new_precision, new_pull = _project(
-                model, unit, count, column, weighted, products, new_projection
-            )
+            follow(tree, node, whole, atoms, old, new, activation)
+            new_precision, new_pull = _project(model, unit, count, column, products, new_projection)
             new_evidence = _log_evidence(new_precision, new_pull, variance)
             if ratio + new_evidence - evidence > -rng.standard_exponential():
                 precision, pull, evidence = new_precision, new_pull, new_evidence
-                sums, new_sums = new_sums, sums
                 projection, new_projection = new_projection, projection
-                for place in range(len(old)):
-                    old[place] = new[place]
-                for row in range(rows):
-                    present[row] = column[row]
+                accept(tree, node, whole, old, new)
+        copy(old.weights, weights[unit])
+        copy(old.values[0], present)
         model.variances[unit] = variance
         _put_in(
             model.root, model.whitened, unit, direction, projection, precision + 1 / variance, pull
@@ -216,33 +219,37 @@ def _move_units(
 
 
 @compiled
-def _fill_columns(columns: Singles, inputs: Floats, weights: Floats, activation: Any) -> None:
-    sums = np.empty(inputs.shape[1])
+def _fill_columns(columns: Singles, units: _Units, weights: Floats, activation: Any) -> None:
     for unit in range(len(weights)):
-        combine(inputs, weights[unit], sums)
-        _activate(sums, columns[unit], activation)
+        copy(weights[unit], units.old.weights)
+        evaluate(units.tree, 0, units.atoms, units.old, activation)
+        copy(units.old.values[0], columns[unit])
 
 
 class CollapsedSampler:
     """The linear model of `units` moving columns and some `fixed` ones, each along the rows.
 
-    `inputs`, `targets` and `fixed` are padded. The caller keeps `targets`, `precisions`,
-    `variances` and `outputs` up to date. `activation` is as for `_move_units`, and `bound` is its
-    largest size.
+    `atoms`, `targets` and `fixed` are padded. The caller keeps `targets`, `precisions`,
+    `variances` and `outputs` up to date. Each unit is a `tree`, by default of one node.
+    `activation` is as for `evaluate`, and `bound` is its largest size.
     """
 
     def __init__(
         self,
-        inputs: Floats,
+        atoms: Floats,
         targets: Floats,
         units: int,
         fixed: Floats,
+        tree: Tree | None = None,
         activation: Any = None,
         bound: float = 1.0,
     ) -> None:
         count, rows = units + len(fixed), len(targets)
         size = count + -count % 8
-        self.inputs, self.targets, self.activation = inputs, targets, activation
+        tree = unit_tree([0], [len(atoms)]) if tree is None else tree
+        self.units = _Units(tree, atoms, Nodes.blank(tree, rows), Nodes.blank(tree, rows))
+        self.targets, self.activation = targets, activation
+        self.tries = round(_TRIES * math.sqrt(len(tree)))
         self.precisions, self.variances, self.outputs = aligned_zeros(rows), *np.zeros((2, count))
         self.bounds = np.concatenate([np.full(units, bound), np.abs(fixed).max(axis=1)])
         columns = aligned_zeros((size, rows), np.float32)
@@ -257,6 +264,7 @@ class CollapsedSampler:
             np.zeros(count),
             aligned_zeros((size, size)),
             aligned_zeros(size),
+            aligned_zeros(rows),
         )
 
     def sweep(
@@ -270,11 +278,12 @@ class CollapsedSampler:
     ) -> Floats:
         """Move every unit and draw the output weights, in place. Returns the fitted values."""
         model, units, count = self.model, len(weights), len(self.outputs)
-        at_once = max(1, WORK_PER_CALL // (_TRIES * (model.columns.size + self.inputs.size)))
+        work = self.tries * (count + len(scales)) * len(self.targets)
+        at_once = max(1, WORK_PER_CALL // work)
         parts = [(part.start, part.stop) for part in batches(units, at_once)]
         for first, last in parts:
             _fill_columns(
-                model.columns[first:last], self.inputs, weights[first:last], self.activation
+                model.columns[first:last], self.units, weights[first:last], self.activation
             )
         model.root[:] = model.whitened[:] = 0
         for part in batches(count, _TRIES * at_once):
@@ -282,13 +291,14 @@ class CollapsedSampler:
         for first, last in parts:
             _move_units(
                 model,
-                self.inputs,
+                self.units,
                 weights,
                 scales,
                 arrivals,
                 *variance_parts,
                 prior,
                 self.activation,
+                self.tries - _COMMON_TRIES,
                 first,
                 last,
                 rng,

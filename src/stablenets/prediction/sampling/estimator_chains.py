@@ -22,11 +22,16 @@ _NOISE_LEAPS, _FUNCTION_LEAPS, _CLASS_LEAPS = 10, 16, 28  # steps in a Hamiltoni
 _LEAST_VARIANCE = 1e-8
 _OUTLIER_PRIOR = 0.1, 100.0  # a beta law, of mean 0.001
 _PLAIN_FREEDOM, _PLAIN_SHARE = 100, 1e-7
-_MANY_INPUTS = 16  # from here on, moves of one weight at a time are too slow alone
+MANY_INPUTS = 16  # from here on, moves of one weight at a time are too slow alone
 
 
 def _adaptation(warmth: float) -> float:
     return 0.0 if warmth == 1 else 0.5 - 0.4 * warmth
+
+
+def chance_of_tie(targets: Floats) -> float:
+    counts = np.unique(targets, return_counts=True)[1]
+    return float(counts @ (counts - 1) / len(targets) ** 2)
 
 
 def _floor(targets: Floats) -> float:
@@ -34,9 +39,7 @@ def _floor(targets: Floats) -> float:
 
     Where targets often tie, as counts do, narrow noise would fit the commonest value alone.
     """
-    counts = np.unique(targets, return_counts=True)[1]
-    chance_of_tie = counts @ (counts - 1) / len(targets) ** 2
-    return float(np.clip(10 * chance_of_tie**2, 0.01, 1))
+    return float(np.clip(10 * chance_of_tie(targets) ** 2, 0.01, 1))
 
 
 class RegressionChain:
@@ -48,10 +51,16 @@ class RegressionChain:
     """
 
     def __init__(
-        self, rows: Rows, targets: Floats, alpha: float, units: int, rng: np.random.Generator
+        self,
+        rows: Rows,
+        targets: Floats,
+        alpha: float,
+        units: int,
+        rng: np.random.Generator,
+        sharpness: float = 0.0,
     ) -> None:
         self.rows, self.targets, self.rng = rows, targets, rng
-        self.function = Series(alpha, 1, units, len(rows.inputs), 1.0, rng)
+        self.function = Series(alpha, 1, units, len(rows.inputs), 1.0, rng, sharpness)
         self.log_scale = Series(alpha, 1, _NOISE_UNITS, len(rows.inputs), 0.3, rng)
         self.ordinary = rows.pad(np.ones(rows.count))  # zero for the outliers
         self.sampler = CollapsedSampler(rows.inputs, rows.pad(targets), units, self.ordinary[None])
@@ -95,7 +104,7 @@ class RegressionChain:
             self.rng,
         )
         function.outputs[:], function.offsets[:] = sampler.outputs[:-1], sampler.outputs[-1]
-        if len(self.rows.inputs) > _MANY_INPUTS:
+        if len(self.rows.inputs) > MANY_INPUTS:
             likelihood = Likelihood(GAUSSIAN, sampler.targets[None], sampler.precisions)
             fitted = function.glide(
                 self.rows.blocks, likelihood, _FUNCTION_LEAPS, _adaptation(warmth)

@@ -79,7 +79,8 @@ class Series:
     A term's output weight is Gaussian. Its variance is its own, which follows from its arrival,
     plus an equal share of the variance of the terms that are left out. The hidden weights of one
     input share a scale. The log scales are normal, with a centre and a spread that are learned.
-    `size` is the outputs' likely size, and the last of the `inputs` is the constant 1.
+    `size` is the outputs' likely size, and the last of the `inputs` is the constant 1. The log
+    scales start `sharpness` above their prior's centre.
     """
 
     def __init__(
@@ -90,11 +91,12 @@ class Series:
         inputs: int,
         size: float,
         rng: np.random.Generator,
+        sharpness: float = 0.0,
     ) -> None:
         self.prior, self.rng = weight_prior(alpha), rng
         self.common_centre = -math.log(max(inputs - 1, 1)) / max(alpha, 1)
         self.amplitude_centre = math.log(size) - math.log(units) / alpha
-        self.common, self.spread = self.common_centre, 1.0
+        self.common, self.spread = self.common_centre + sharpness, 1.0
         self.log_amplitude = self.amplitude_centre
         self.log_scales = np.append(np.full(inputs - 1, self.common), 0.0)
         draws = stable.rvs(alpha, size=(count * units, inputs), rng=rng)

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from stablenets import stable
 from stablenets.layers import Dense
 from stablenets.numerics.arguments import Floats
 from stablenets.prediction.dense_prior import HiddenLayer
@@ -23,10 +22,12 @@ from stablenets.prediction.gaussian_rest import RestComponents
 from stablenets.prediction.sampling.callbacks import Callback
 from stablenets.prediction.sampling.collapsed import CollapsedSampler
 from stablenets.prediction.sampling.row_loops import padded
+from stablenets.prediction.sampling.tree_proposals import draw_subtree
+from stablenets.prediction.sampling.unit_tree import LAYER
 from stablenets.prediction.sampling.weight_prior import weight_prior
 
 _MOST_INTEGRATED = 127  # components of the rest. The others are drawn in turn with the units.
-_TINY = 1e-200  # stands for a variance of zero
+_LEAST_SCALE, _TINY = 1e-100, 1e-200  # stand for a scale and for a variance of zero
 
 
 def series_constant(alpha: float) -> float:
@@ -39,6 +40,15 @@ def _log_normal_density(squares: Any, count: int, variance: float) -> float:
     return -0.5 * (count * math.log(variance) + squares / variance)
 
 
+def _weight_scales(hidden: HiddenLayer, inputs: Floats) -> list[Floats]:
+    """Those of a node's weights in each layer, when its terms are brought to a size near one."""
+    scales = [np.sqrt(np.mean(inputs**2, axis=0))]
+    for layer, children in enumerate(hidden.children[1:], 1):
+        units = np.full(children + hidden.points, hidden.factor(layer))
+        scales.append(np.insert(units, children, hidden.sums[layer].sigma_b))
+    return [one.clip(_LEAST_SCALE) for one in scales]
+
+
 class LimitChain:
     """`targets` and the scales of `output` are in units of the noise's standard deviation."""
 
@@ -46,15 +56,17 @@ class LimitChain:
         self,
         hidden: HiddenLayer,
         output: Dense,
-        atoms: Floats,
+        atoms: list[Floats],
         targets: Floats,
         terms: int,
         rng: np.random.Generator,
     ) -> None:
         self.alpha, self.output, self.targets, self.rng = hidden.alpha, output, targets, rng
-        sizes = np.sqrt(np.mean(atoms**2, axis=0))
-        self.scales = np.where(sizes > 1e-100, sizes, 1.0)
-        self.weights = self.scales * stable.rvs(self.alpha, size=(terms, len(sizes)), rng=rng)
+        tree, scales = hidden.tree(atoms[0].shape[1] - 1), _weight_scales(hidden, atoms[0])
+        self.scales = np.concatenate([scales[layer] for layer in tree[:, LAYER]])
+        self.weights = np.empty((terms, len(self.scales)))
+        for weights in self.weights:
+            draw_subtree(tree, 0, weights, self.scales, self.alpha, rng)
         self.arrivals, self.next_arrival = 1 - rng.random(terms), terms + 1.0
         self.bias_point = np.zeros(2)  # see `_bias_variance`
         self.rest = RestComponents(hidden, atoms, self._variances(self.next_arrival)[1])
@@ -65,13 +77,15 @@ class LimitChain:
         self.minor_weights = np.zeros(len(self.rest.powers) - self.integrated)
         self.minor_part = np.zeros(len(targets))
 
-        function = hidden.activations[-1].function
-        self.callback = None if function is np.tanh else Callback(function)
-        bound = float(np.abs(function(np.sinh(np.linspace(-20, 20, 1001)))).max()) or 1.0
+        functions = [activation.function for activation in hidden.activations]
+        self.callback = None if set(functions) == {np.tanh} else Callback(functions)
+        bound = float(np.abs(functions[-1](np.sinh(np.linspace(-20, 20, 1001)))).max()) or 1.0
         fixed = np.vstack([np.ones(len(targets), np.float32), self.rest.columns[: self.integrated]])
+        pairs = zip(atoms, scales, strict=True)
+        sized = padded(np.hstack([one / sizes[-one.shape[1] :] for one, sizes in pairs]).T)
         pointer = self.callback and self.callback.pointer
         self.sampler = CollapsedSampler(
-            padded((atoms / self.scales).T), padded(targets), terms, padded(fixed), pointer, bound
+            sized, padded(targets), terms, padded(fixed), tree, pointer, bound
         )
 
     def _variances(self, next_arrival: float) -> tuple[float, float]:
@@ -162,7 +176,7 @@ class LimitChain:
                 self.bias_point = new
 
     def snapshot(self) -> tuple[Any, ...]:
-        """The weights on the atoms, the outputs with the bias, the rest's weights and variance."""
+        """The standard weights, the outputs with the bias, the rest's weights and its variance."""
         outputs = self.sampler.outputs[: len(self.weights) + 1].copy()
         rest = self._variances(self.next_arrival)[1]
         return (self.weights / self.scales).astype(np.float32), outputs, self._rest_weights(), rest

@@ -1,4 +1,4 @@
-"""Metropolis proposals for the weights of one hidden unit. The bias is the last weight."""
+"""Metropolis proposals for the weights of one stable sum."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from stablenets.numerics.arguments import Floats
 from stablenets.numerics.compiling import compiled, inlined
+from stablenets.prediction.sampling.row_loops import copy
 from stablenets.prediction.sampling.weight_prior import WeightPrior, draw_weight, log_density
 
 Generator = np.random.Generator
@@ -15,12 +16,12 @@ _NEW_RUN, _NEW_WEIGHT, _RESCALE, _TRADE, _LEAP, _STEP = 0.07, 0.17, 0.3, 0.33, 0
 
 
 @inlined
-def _log_uniform(low: float, high: float, rng: Generator) -> float:
+def log_uniform(low: float, high: float, rng: Generator) -> float:
     return low * math.exp(rng.random() * math.log(high / low))
 
 
 @compiled(fastmath={"reassoc"})
-def _total(weights: Floats) -> float:
+def total_size(weights: Floats) -> float:
     total = 1e-300
     for place in range(len(weights)):
         total += abs(weights[place])
@@ -28,12 +29,12 @@ def _total(weights: Floats) -> float:
 
 
 @inlined
-def _pick(weights: Floats, rng: Generator) -> int:
+def pick(weights: Floats, rng: Generator) -> int:
     """A weight: half the time any, and half the time in proportion to its size."""
     chance = 2 * rng.random()
     if chance < 1:
         return int(chance * len(weights))
-    left = (chance - 1) * _total(weights)
+    left = (chance - 1) * total_size(weights)
     for place in range(len(weights)):
         left -= abs(weights[place])
         if left < 0:
@@ -43,15 +44,15 @@ def _pick(weights: Floats, rng: Generator) -> int:
 
 @inlined
 def _chance(weights: Floats, place: int) -> float:
-    """Twice the probability that `_pick` gives `place`."""
-    return 1 / len(weights) + abs(weights[place]) / _total(weights)
+    """Twice the probability that `pick` gives `place`."""
+    return 1 / len(weights) + abs(weights[place]) / total_size(weights)
 
 
 @inlined
 def _step(weights: Floats, scales: Floats, place: int, stiffness: float) -> float:
     """A step that suits both the data, which hold a unit by `stiffness`, and the prior."""
     room = 4 * (scales[place] ** 2 + weights[place] ** 2)
-    return 1 / math.sqrt(stiffness / (1 + _total(weights)) + 1 / room)
+    return 1 / math.sqrt(stiffness / (1 + total_size(weights)) + 1 / room)
 
 
 @inlined
@@ -69,22 +70,21 @@ def propose(
     that of the mean of the noise, which says how tightly the data are likely to hold it.
     """
     count = len(old)
-    for place in range(count):
-        new[place] = old[place]
+    copy(old, new)
     kind, ratio = rng.random(), 0.0
     if kind < _NEW_RUN:  # a run of weights, and often all, are drawn anew
-        start, length = int(rng.random() * count), int(_log_uniform(2, 10 * count, rng))
+        start, length = int(rng.random() * count), int(log_uniform(2, 10 * count, rng))
         for step in range(min(length, count)):
             place = (start + step) % count
             new[place] = scales[place] * draw_weight(prior.alpha, rng)
         return 0.0
     if kind < _NEW_WEIGHT:
-        place = _pick(old, rng)
+        place = pick(old, rng)
         new[place] = scales[place] * draw_weight(prior.alpha, rng)
         return math.log(_chance(new, place) / _chance(old, place))
     if kind < _RESCALE:  # the large weights grow or shrink together: the unit's sharpness
-        factor = math.exp(_log_uniform(0.03, 1.5, rng) * rng.standard_normal())
-        threshold = _log_uniform(0.1, 30, rng)
+        factor = math.exp(log_uniform(0.03, 1.5, rng) * rng.standard_normal())
+        threshold = log_uniform(0.1, 30, rng)
         for place in range(count):
             if abs(old[place]) > threshold * scales[place]:
                 new[place] *= factor
@@ -94,21 +94,21 @@ def propose(
         if ratio == 0:
             return -math.inf
     elif kind < _TRADE:  # two inputs trade weights
-        place, other = _pick(old, rng), int(rng.random() * count)
+        place, other = pick(old, rng), int(rng.random() * count)
         if place == other:
             return -math.inf
         sign = math.copysign(1, rng.random() - 0.5)
         new[place], new[other] = sign * old[other], sign * old[place]
     elif kind < _LEAP:  # one weight takes a step as large as the unit
         place = int(rng.random() * count)
-        size = _log_uniform(0.01, 1, rng)
-        forward = size * (1 + _total(old))
+        size = log_uniform(0.01, 1, rng)
+        forward = size * (1 + total_size(old))
         new[place] += forward * rng.standard_normal()
-        ratio = _walk_ratio(new[place] - old[place], forward, size * (1 + _total(new)))
+        ratio = _walk_ratio(new[place] - old[place], forward, size * (1 + total_size(new)))
     else:  # one weight takes a small step, or two do
-        stiffness *= _log_uniform(1e-5, 0.1, rng)
-        place = _pick(old, rng)
-        other = place if kind < _STEP else _pick(old, rng)
+        stiffness *= log_uniform(1e-5, 0.1, rng)
+        place = pick(old, rng)
+        other = place if kind < _STEP else pick(old, rng)
         forward, across = _step(old, scales, place, stiffness), _step(old, scales, other, stiffness)
         new[place] += forward * rng.standard_normal()
         if other != place:

@@ -107,6 +107,13 @@ def weigh(column: Singles, precisions: Floats, targets: Floats, out: Floats) -> 
 
 
 @inlined
+def copy(source: NDArray[Any], out: NDArray[Any]) -> None:
+    """out[:] = source, which Numba does slowly."""
+    for place in range(len(out)):
+        out[place] = source[place]
+
+
+@inlined
 def add_multiple(out: Floats, factor: float, matrix: Floats, index: int) -> None:
     """out += factor × matrix[index]."""
     for start in range(0, len(out), 8):
