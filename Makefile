@@ -9,7 +9,7 @@ VERIFIED := agreement weight_fits alpha_trends fit_validation
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \
 	--quiet --no-header --no-annotate
 
-.PHONY: all setup torch studies verify test test-slow test-lowest lint bench bench-prediction reference pins
+.PHONY: all setup torch studies verify test test-slow test-lowest lint bench reference pins
 
 all: $(READY)
 	$(SNAKEMAKE)
@@ -65,10 +65,6 @@ lint: $(READY)
 
 bench: $(READY) .venv-peers/ready .venv-peers-prediction/ready
 	$(BIN)/python benchmarks/run.py $(ONLY)
-
-# The long table of prediction scores.
-bench-prediction: $(READY) .venv-peers-prediction/ready
-	$(BIN)/python benchmarks/prediction_scores.py
 
 # After a change that is meant to move the numbers.
 reference: all

@@ -64,7 +64,7 @@ def nuts(x, y, new):
         draw["offset"] = numpyro.sample("offset", laws.Normal(0, 5))
         numpyro.sample("y", laws.Normal(output(draw, x), draw["noise"]), obs=y)
 
-    kernel = numpyro.infer.NUTS(model, max_tree_depth=7)
+    kernel = numpyro.infer.NUTS(model, max_tree_depth=8)
     state = kernel.init(jax.random.PRNGKey(0), 500, None, (), {})
     step = jax.jit(lambda state: kernel.sample(state, (), {}))
     state = jax.block_until_ready(step(step(state)))

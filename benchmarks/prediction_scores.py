@@ -24,6 +24,7 @@ HERE = Path(__file__).resolve().parent
 PEERS_PYTHON = HERE.parent / ".venv-peers-prediction" / "bin" / "python"
 REGRESSORS = ("ours", "Gaussian limit", "GP", "boosting", "BART")
 CLASSIFIERS = ("ours", "logistic regression", "boosted classes", "MLP")
+EVERY_SET = (*sets.STANDARD, "jumps", *sets.OTHERS, *sets.CLASSES, *sets.OTHER_CLASSES)
 
 
 def in_peers(*request):
@@ -89,7 +90,7 @@ def class_scores(method, splits):
     return rows
 
 
-def main(names):
+def main(names=EVERY_SET):
     classes = [name for name in names if name in sets.CLASSES + sets.OTHER_CLASSES]
     print("| set |", " | ".join(REGRESSORS), "| our coverage | R-hat | effective size |")
     for name in (name for name in names if name not in classes):
@@ -110,6 +111,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(
-        sys.argv[1:] or (*sets.STANDARD, "jumps", *sets.OTHERS, *sets.CLASSES, *sets.OTHER_CLASSES)
-    )
+    main(sys.argv[1:] or EVERY_SET)

@@ -1,10 +1,10 @@
-"""Print the speed table in Markdown: `make bench`, or `make bench ONLY="networks law"`."""
+"""Print the speed table and the prediction scores in Markdown: `make bench ONLY="law scores"`."""
 
 import os
 import sys
 from importlib import import_module
 
-GROUPS = ("networks", "limit", "law", "checkpoints", "prediction", "pipeline")
+GROUPS = ("networks", "limit", "law", "checkpoints", "prediction", "pipeline", "scores")
 
 
 def duration(seconds):
@@ -13,10 +13,7 @@ def duration(seconds):
             return f"{float(f'{seconds / size:.3g}'):,g} {unit}"
 
 
-def main(groups):
-    if unknown := set(groups) - set(GROUPS):
-        sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(GROUPS)}")
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads would count as CPU time
+def speed_table(groups):
     print("| work | ours | beside | theirs | ratio | accuracy: ours; theirs |")
     print("|---|--:|---|--:|--:|---|")
     for group in groups:
@@ -25,6 +22,17 @@ def main(groups):
             times = duration(row.ours), row.beside, duration(row.theirs)
             cells = row.work, *times, f"{float(f'{ratio:.3g}'):,g}×", row.accuracy
             print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main(groups):
+    if unknown := set(groups) - set(GROUPS):
+        sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(GROUPS)}")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads would count as CPU time
+    if timed := [group for group in groups if group != "scores"]:
+        speed_table(timed)
+        print()
+    if "scores" in groups:
+        import_module("prediction_scores").main()
 
 
 if __name__ == "__main__":
