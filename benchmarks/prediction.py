@@ -45,8 +45,8 @@ def rows():
     yield Row("default regressor, 1,000 rows of concrete", "a budget of 10 s", ours, 10)
 
     base = short_fit(1_000, 30)[0]
-    for count in 10_000, 100_000:
+    for count in 10_000, 100_000, 300_000:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            ours, peak = pool.submit(short_fit, count, 4).result()
-        work, memory = f"10 sweeps, {count:,} rows", f"4 chains peak at {peak / 1e9:.2f} GB"
+            ours, peak = pool.submit(short_fit, count, 6).result()
+        work, memory = f"10 sweeps, {count:,} rows", f"6 chains peak at {peak / 1e9:.2f} GB"
         yield Row(work, "1,000 rows, scaled up", ours, base * count / 1_000, accuracy=memory)

@@ -3,8 +3,10 @@
 The references are finite networks, which share nothing with the sampler.
 """
 
+import os
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -118,18 +120,40 @@ def calibration_table():
         )
 
 
+def distance_of_chains(chains, others):
+    """Of two sets of chains × draws × inputs, the largest Kolmogorov distance over the inputs.
+
+    Also its median and its p-value when whole chains are dealt to the sets at random, which holds
+    however slowly they mix.
+    """
+    both = np.concatenate([chains, others])
+    levels = np.quantile(both, np.linspace(0, 1, 201), axis=(0, 1))
+    below = (both[:, :, None] <= levels).mean(axis=1).reshape(len(both), -1)
+
+    def gap(first, second):
+        return np.abs(below[first].mean(axis=0) - below[second].mean(axis=0)).max()
+
+    sets = np.split(np.arange(len(both)), [len(chains)])
+    test = stats.permutation_test(sets, gap, alternative="greater", rng=0)
+    return test.statistic, np.median(test.null_distribution), test.pvalue
+
+
 def series_table():
-    """The default against longer series, on a function with a jump."""
-    print("| α | depth | longer | effective sizes | distance | p | distance between two seeds |")
+    """The default against longer series, on a function with a jump. The last rows are controls."""
+    print("| α | depth | changed to | distance | distance by chance | p |")
     x, new = np.linspace(-1, 1, 30), np.array([-0.5, 0.22, 0.7, 2.0])
     y = np.sin(3 * x) - 1.5 * (x > 0.2) + 0.1 * np.random.default_rng(2).standard_normal(30)
 
     @cache
-    def run(alpha, depth, seed, **sizes):
-        law = posterior(Network(alpha, depth), x, y, 0.1, seed, sweeps=1_000 * depth, **sizes)
-        return law.sample(new, law.draw_count, rng=0), law.convergence(new).effective_size
+    def chains(alpha, depth, **sizes):
+        def draws(seed):
+            law = posterior(Network(alpha, depth), x, y, 0.1, seed, chains=1, **sizes)
+            return law.sample(new, law.draw_count, rng=0)
 
-    for alpha, depth, longer in [
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.array(list(pool.map(draws, range(16, 32) if sizes else range(16))))
+
+    for alpha, depth, sizes in [
         (0.5, 2, {"terms": 256}),
         (1, 2, {"terms": 256}),
         (1.9, 2, {"terms": 256}),
@@ -138,17 +162,13 @@ def series_table():
         (1.5, 3, {"points": 1_024}),
         (0.7, 3, {"terms": 64, "branches": 16, "points": 512}),
         (1, 4, {"terms": 64, "branches": 16, "points": 512}),
+        (1, 2, {"terms": 1}),
+        (1.5, 3, {"terms": 1, "branches": 1, "points": 16}),
     ]:
-        (default, size), (other, other_size) = run(alpha, depth, 0), run(alpha, depth, 1, **longer)
-        gaps = stats.ks_2samp(default, other).statistic
-        seeds = stats.ks_2samp(default, run(alpha, depth, 2)[0]).statistic.max()
-        p_value = len(new) * stats.kstwobign.sf(gaps / np.sqrt(1 / size + 1 / other_size)).min()
-        sizes = ", ".join(f"{value:,} {name}" for name, value in longer.items())
-        print(
-            f"| {alpha} | {depth} | {sizes} | {size.min():.0f}, {other_size.min():.0f} |",
-            f"{gaps.max():.3f} | {min(p_value, 1):.2g} | {seeds:.3f} |",
-            flush=True,
-        )
+        result = distance_of_chains(chains(alpha, depth), chains(alpha, depth, **sizes))
+        changes = ", ".join(f"`{name}={value}`" for name, value in sizes.items())
+        cells = "{:.3f} | {:.3f} | {:.2g}".format(*result)
+        print(f"| {alpha} | {depth} | {changes} | {cells} |", flush=True)
 
 
 def depth_scores(network, split, noise):

@@ -141,8 +141,10 @@ def test_a_bad_argument_is_named(source, options, cause):
         fit_model(source, **options)
 
 
-def test_ctrl_c_does_not_wait_for_a_large_tensor(monkeypatch):
+def test_ctrl_c_does_not_wait_for_a_large_tensor(monkeypatch, request):
     read, chunk = [], draws(0, 1 << 18)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
 
     def chunks():
         for _ in range(1000):
