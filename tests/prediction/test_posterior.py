@@ -141,6 +141,12 @@ def test_huge_targets_and_repeated_rows_are_fitted():
     assert follows(scores.ravel(), stats.norm.cdf)
 
 
+def test_each_layer_has_its_own_activation_in_the_chains_and_in_the_draws():
+    layers = [Dense(2), "sigmoid", Dense(3), np.sin, Dense(), "erf", Dense()]
+    law = posterior(Network(1.2, layers=layers), X, Y, 1e-3, 0, sweeps=60, terms=8, points=32)
+    assert np.abs(law.sample(X, 50, rng=0) - Y).max() < 0.01
+
+
 def test_an_error_in_the_activation_reaches_the_caller():
     def fragile(sums):
         if sums.shape == (16,):

@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from same_law import same_law
+from scipy import special
 
 from stablenets import stable
 from stablenets.layers import Activation, Dense
+from stablenets.layers.activations import as_activation
 from stablenets.prediction.dense_prior import HiddenLayer
 from stablenets.prediction.sampling.tree_proposals import draw_subtree, propose_in_tree
+from stablenets.prediction.sampling.unit_activations import CUSTOM, activate, kind_of
 from stablenets.prediction.sampling.unit_tree import (
     NODES,
     START,
@@ -69,6 +72,17 @@ def test_after_many_moves_the_values_are_still_those_of_the_weights(children):
     expected = recursion(iter(old.weights), atoms, children, [1] * len(children))
     np.testing.assert_allclose(old.values[0], expected, atol=1e-5)
     assert tree[0, NODES] == len(tree) and (old.weights != before).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "function"), [("tanh", np.tanh), ("erf", special.erf), ("sigmoid", special.expit)]
+)
+def test_the_compiled_activations_keep_single_precision(name, function):
+    sizes = np.concatenate([[0, 800, 1e30, 1e300], np.geomspace(1e-20, 50, 996)])
+    sums, out = np.concatenate([sizes, -sizes]), np.empty(2_000, np.float32)
+    activate(kind_of(as_activation(name)), sums, out)
+    np.testing.assert_allclose(out, function(sums), rtol=1e-6)
+    assert kind_of(Activation(np.sin, name=name)) == CUSTOM
 
 
 @pytest.mark.parametrize("alpha", [0.6, 1.7])

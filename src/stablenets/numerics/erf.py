@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from stablenets.numerics.arguments import Floats
-from stablenets.numerics.compiling import compiled
+from stablenets.numerics.compiling import compiled, inlined
 from stablenets.numerics.elementary import exp, polynomial
 from stablenets.numerics.lanes import load, magnitude, store, where_less, with_sign
 
@@ -33,15 +33,19 @@ def _scaled_erfc(z: Any) -> Any:
 _SCALED_ERFC = chebyshev.cheb2poly(chebyshev.chebinterpolate(_scaled_erfc, 15))[::-1].copy()
 
 
+@inlined
+def erf_of_lanes(x: Any) -> Any:
+    size = where_less(magnitude(x), _END, magnitude(x), _END)
+    erfc = exp(0.0 - size * size) * polynomial(_SCALED_ERFC, _OFFSET - _SLOPE / (size + _SHIFT))
+    small = x * polynomial(_TAYLOR, x * x)
+    # A NaN fails the comparison, and comes out of the series.
+    return where_less(0.0 - magnitude(x), -_SWITCH, with_sign(1.0 - erfc, x), small)
+
+
 @compiled
 def _fill_erf(values: Floats, out: Floats) -> None:
     for start in range(0, len(out), _LANES):
-        x = load(values, start, _LANES)
-        size = where_less(magnitude(x), _END, magnitude(x), _END)
-        erfc = exp(0.0 - size * size) * polynomial(_SCALED_ERFC, _OFFSET - _SLOPE / (size + _SHIFT))
-        small = x * polynomial(_TAYLOR, x * x)
-        # A NaN fails the comparison, and comes out of the series.
-        store(out, start, where_less(0.0 - magnitude(x), -_SWITCH, with_sign(1.0 - erfc, x), small))
+        store(out, start, erf_of_lanes(load(values, start, _LANES)))
 
 
 def erf(x: Floats) -> Floats:

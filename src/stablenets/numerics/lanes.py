@@ -148,8 +148,9 @@ def _cast(instruction: str, x: Any, dtype: Any, result: Lanes) -> Any:
 
 @intrinsic
 def converted(_: Any, x: Any, dtype: Any) -> Any:
-    """Signed integers, or narrower floats, as floats of `dtype`."""
-    instruction = "sitofp" if isinstance(x.dtype, types.Integer) else "fpext"
+    """Signed integers, or floats of another width, as floats of `dtype`."""
+    resizing = "fpext" if x.dtype.bitwidth < dtype.instance_type.bitwidth else "fptrunc"
+    instruction = "sitofp" if isinstance(x.dtype, types.Integer) else resizing
     return _cast(instruction, x, dtype, Lanes(dtype.instance_type, x.count))
 
 

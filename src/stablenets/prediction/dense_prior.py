@@ -9,6 +9,7 @@ from stablenets import stable
 from stablenets.layers import Activation, Dense, Flatten
 from stablenets.networks.architecture import Architecture
 from stablenets.numerics.arguments import Floats
+from stablenets.prediction.sampling.unit_activations import kind_of
 from stablenets.prediction.sampling.unit_tree import Tree, unit_tree
 
 
@@ -60,7 +61,8 @@ class HiddenLayer:
         return [0, self.branches, *[1] * (len(self.sums) - 3), -(-self.branches // 4)]
 
     def tree(self, dimension: int) -> Tree:
-        return unit_tree(self.children, [1 + dimension] + [1 + self.points] * (len(self.sums) - 1))
+        atoms = [1 + dimension] + [1 + self.points] * (len(self.sums) - 1)
+        return unit_tree(self.children, atoms, [kind_of(one) for one in self.activations])
 
     def factor(self, layer: int) -> float:
         """What multiplies a unit in the sums of a layer above the first."""

@@ -20,7 +20,8 @@ from stablenets.prediction.sampling.chains import (
 )
 from stablenets.prediction.sampling.limit_chain import LimitChain
 from stablenets.prediction.sampling.row_loops import Singles
-from stablenets.prediction.sampling.unit_tree import STOP
+from stablenets.prediction.sampling.unit_activations import CUSTOM
+from stablenets.prediction.sampling.unit_tree import KIND, STOP
 
 MAX_ROWS = 100_000
 MAX_ATOMS = 10_000
@@ -83,7 +84,7 @@ class StablePosterior(Posterior):
         output = replace(
             output, sigma_w=output.sigma_w / self.noise, sigma_b=output.sigma_b / self.noise
         )
-        if any(activation.function is not np.tanh for activation in activations):
+        if CUSTOM in tree[:, KIND]:
             threads = 1  # the chains would only queue for the interpreter
 
         def start(seed: int) -> tuple[HiddenLayer, LimitChain]:

@@ -162,7 +162,7 @@ def _move_units(
     own: float,
     shared: float,
     prior: WeightPrior,
-    activation: Any,
+    callback: Any,
     extra: int,
     first: int,
     last: int,
@@ -182,7 +182,7 @@ def _move_units(
         present, variance = model.columns[unit], model.variances[unit]
         copy(weights[unit], old.weights)
         _take_out(model.root, model.whitened, unit, direction)
-        evaluate(tree, 0, atoms, old, activation)
+        evaluate(tree, 0, atoms, old, callback)
         precision, pull = _project(model, unit, count, present, products, projection)
         evidence = _log_evidence(precision, pull, variance)
         attempt, tries = 0, _COMMON_TRIES
@@ -203,7 +203,7 @@ def _move_units(
             )
             if not ratio > -math.inf:
                 continue
-            follow(tree, node, whole, atoms, old, new, activation)
+            follow(tree, node, whole, atoms, old, new, callback)
             new_precision, new_pull = _project(model, unit, count, column, products, new_projection)
             new_evidence = _log_evidence(new_precision, new_pull, variance)
             if ratio + new_evidence - evidence > -rng.standard_exponential():
@@ -219,10 +219,10 @@ def _move_units(
 
 
 @compiled
-def _fill_columns(columns: Singles, units: _Units, weights: Floats, activation: Any) -> None:
+def _fill_columns(columns: Singles, units: _Units, weights: Floats, callback: Any) -> None:
     for unit in range(len(weights)):
         copy(weights[unit], units.old.weights)
-        evaluate(units.tree, 0, units.atoms, units.old, activation)
+        evaluate(units.tree, 0, units.atoms, units.old, callback)
         copy(units.old.values[0], columns[unit])
 
 
@@ -231,7 +231,7 @@ class CollapsedSampler:
 
     `atoms`, `targets` and `fixed` are padded. The caller keeps `targets`, `precisions`,
     `variances` and `outputs` up to date. Each unit is a `tree`, by default of one node.
-    `activation` is as for `evaluate`, and `bound` is its largest size.
+    `callback` is as for `evaluate`, and `bound` is the largest size of a unit.
     """
 
     def __init__(
@@ -241,14 +241,14 @@ class CollapsedSampler:
         units: int,
         fixed: Floats,
         tree: Tree | None = None,
-        activation: Any = None,
+        callback: Any = None,
         bound: float = 1.0,
     ) -> None:
         count, rows = units + len(fixed), len(targets)
         size = count + -count % 8
         tree = unit_tree([0], [len(atoms)]) if tree is None else tree
         self.units = _Units(tree, atoms, Nodes.blank(tree, rows), Nodes.blank(tree, rows))
-        self.targets, self.activation = targets, activation
+        self.targets, self.callback = targets, callback
         self.tries = round(_TRIES * math.sqrt(len(tree)))
         self.precisions, self.variances, self.outputs = aligned_zeros(rows), *np.zeros((2, count))
         self.bounds = np.concatenate([np.full(units, bound), np.abs(fixed).max(axis=1)])
@@ -282,9 +282,7 @@ class CollapsedSampler:
         at_once = max(1, WORK_PER_CALL // work)
         parts = [(part.start, part.stop) for part in batches(units, at_once)]
         for first, last in parts:
-            _fill_columns(
-                model.columns[first:last], self.units, weights[first:last], self.activation
-            )
+            _fill_columns(model.columns[first:last], self.units, weights[first:last], self.callback)
         model.root[:] = model.whitened[:] = 0
         for part in batches(count, _TRIES * at_once):
             _factorise(model, self.bounds, part.start, part.stop, rng)
@@ -297,7 +295,7 @@ class CollapsedSampler:
                 arrivals,
                 *variance_parts,
                 prior,
-                self.activation,
+                self.callback,
                 self.tries - _COMMON_TRIES,
                 first,
                 last,

@@ -19,11 +19,11 @@ from stablenets.layers import Dense
 from stablenets.numerics.arguments import Floats
 from stablenets.prediction.dense_prior import HiddenLayer
 from stablenets.prediction.gaussian_rest import RestComponents
-from stablenets.prediction.sampling.callbacks import Callback
 from stablenets.prediction.sampling.collapsed import CollapsedSampler
 from stablenets.prediction.sampling.row_loops import padded
 from stablenets.prediction.sampling.tree_proposals import draw_subtree
-from stablenets.prediction.sampling.unit_tree import LAYER
+from stablenets.prediction.sampling.unit_activations import CUSTOM, Callback
+from stablenets.prediction.sampling.unit_tree import KIND, LAYER
 from stablenets.prediction.sampling.weight_prior import weight_prior
 
 _MOST_INTEGRATED = 127  # components of the rest. The others are drawn in turn with the units.
@@ -78,7 +78,7 @@ class LimitChain:
         self.minor_part = np.zeros(len(targets))
 
         functions = [activation.function for activation in hidden.activations]
-        self.callback = None if set(functions) == {np.tanh} else Callback(functions)
+        self.callback = Callback(functions) if CUSTOM in tree[:, KIND] else None
         bound = float(np.abs(functions[-1](np.sinh(np.linspace(-20, 20, 1001)))).max()) or 1.0
         fixed = np.vstack([np.ones(len(targets), np.float32), self.rest.columns[: self.integrated]])
         pairs = zip(atoms, scales, strict=True)

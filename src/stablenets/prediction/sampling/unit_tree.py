@@ -19,23 +19,25 @@ from stablenets.prediction.sampling.row_loops import (
     aligned_zeros,
     combine,
     copy,
-    tanh_in_place,
 )
+from stablenets.prediction.sampling.unit_activations import CUSTOM, TANH, activate
 
 # The columns of a tree, which has a row for each node. A node comes just before its descendants.
 # Its weights run from START to STOP: those of its CHILDREN, then those of the atoms from ATOMS_AT.
-LAYER, PARENT, SLOT, CHILDREN, NODES, START, STOP, ATOMS_AT = range(8)
+LAYER, PARENT, SLOT, CHILDREN, NODES, START, STOP, ATOMS_AT, KIND = range(9)
 Tree = NDArray[np.int64]
 
 
-def unit_tree(children: Sequence[int], atoms: Sequence[int]) -> Tree:
-    """The tree whose nodes have these numbers of children and of atoms, from the first layer up."""
-    tree = np.empty((0, 8), np.int64)
+def unit_tree(children: Sequence[int], atoms: Sequence[int], kinds: Sequence[int] = ()) -> Tree:
+    """The tree whose nodes have these numbers of children and of atoms, from the first layer up.
+
+    `kinds` are those of the layers' activations, by default tanh.
+    """
+    tree = np.empty((0, 9), np.int64)
     for layer, (count, fixed) in enumerate(zip(children, atoms, strict=True)):
         own, below = count + fixed, tree[-1, STOP] if count else 0
-        parts = [
-            np.array([[layer, -1, 0, count, 1 + count * len(tree), 0, own, sum(atoms[:layer])]])
-        ]
+        nodes, kind = 1 + count * len(tree), kinds[layer] if kinds else TANH
+        parts = [np.array([[layer, -1, 0, count, nodes, 0, own, sum(atoms[:layer]), kind]])]
         for slot in range(count):
             child = tree.copy()
             child[:, PARENT] += 1 + slot * len(tree)
@@ -65,20 +67,19 @@ def child_of(tree: Tree, node: int, slot: int) -> int:
 
 
 @inlined
-def _activate(tree: Tree, node: int, sums: Floats, values: Singles, activation: Any) -> None:
-    if activation is None:
-        copy(sums[node], values[node])
-        tanh_in_place(values[node])
-    else:
+def _activate(tree: Tree, node: int, sums: Floats, values: Singles, callback: Any) -> None:
+    if callback is None or tree[node, KIND] != CUSTOM:
+        activate(tree[node, KIND], sums[node], values[node])
+    elif callback is not None:  # so that Numba drops the call if there is none
         places = sums[node].ctypes.data, values[node].ctypes.data
-        activation(tree[node, LAYER], *places, sums.shape[1])
+        callback(tree[node, LAYER], *places, sums.shape[1])
 
 
 @compiled
-def evaluate(tree: Tree, top: int, atoms: Floats, nodes: Nodes, activation: Any) -> None:
+def evaluate(tree: Tree, top: int, atoms: Floats, nodes: Nodes, callback: Any) -> None:
     """Compute `top` and its descendants from their weights.
 
-    `activation` is None for tanh, or else a C function of (layer, sums, out, count).
+    `callback` is a C function of (layer, sums, out, count) for custom layers, or else None.
     """
     weights, sums, values = nodes
     for node in range(top + tree[top, NODES] - 1, top - 1, -1):
@@ -89,17 +90,17 @@ def evaluate(tree: Tree, top: int, atoms: Floats, nodes: Nodes, activation: Any)
             weight, child = weights[start + slot], child_of(tree, node, slot)
             for row in range(sums.shape[1]):
                 sums[node, row] += weight * values[child, row]
-        _activate(tree, node, sums, values, activation)
+        _activate(tree, node, sums, values, callback)
 
 
 @inlined
 def follow(
-    tree: Tree, node: int, whole: bool, atoms: Floats, old: Nodes, new: Nodes, activation: Any
+    tree: Tree, node: int, whole: bool, atoms: Floats, old: Nodes, new: Nodes, callback: Any
 ) -> None:
     """Compute what changes with the new weights of `node`, or of its `whole` subtree."""
     rows = new.sums.shape[1]
     if whole:
-        evaluate(tree, node, atoms, new, activation)
+        evaluate(tree, node, atoms, new, callback)
     else:
         start, children, sums = tree[node, START], tree[node, CHILDREN], new.sums[node]
         copy(old.sums[node], sums)
@@ -111,14 +112,14 @@ def follow(
                     sums[row] += change * old.values[child, row]
             elif change != 0:
                 add_multiple(sums, change, atoms, tree[node, ATOMS_AT] + slot - children)
-        _activate(tree, node, new.sums, new.values, activation)
+        _activate(tree, node, new.sums, new.values, callback)
     while node > 0:
         parent = tree[node, PARENT]
         weight = old.weights[tree[parent, START] + tree[node, SLOT]]
         for row in range(rows):
             change = np.float64(new.values[node, row]) - old.values[node, row]
             new.sums[parent, row] = old.sums[parent, row] + weight * change
-        _activate(tree, parent, new.sums, new.values, activation)
+        _activate(tree, parent, new.sums, new.values, callback)
         node = parent
 
 
