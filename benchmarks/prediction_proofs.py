@@ -107,6 +107,7 @@ def calibration_table():
         (1.8, 3),
         (1.0, 4),
         (1.5, 6),
+        (1.2, 12),
     ):
         rng, network = np.random.default_rng(1), Network(alpha, depth)
         x = rng.standard_normal((21, 2))
@@ -200,7 +201,7 @@ def depth_table():
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "the chains disagree")  # the tables say how much
+    warnings.filterwarnings("ignore", "the (chains disagree|draws miss)")  # the tables show it
     for table in sys.argv[1:] or ("importance", "calibration", "series", "depth"):
         globals()[f"{table}_table"]()
         print()

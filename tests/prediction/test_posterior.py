@@ -11,7 +11,8 @@ from stablenets import Network
 from stablenets.layers import Conv, Dense, Flatten, Residual
 from stablenets.prediction.posterior import posterior
 
-pytestmark = pytest.mark.filterwarnings("ignore:the chains disagree")  # most of them are short
+# Most chains here are short.
+pytestmark = pytest.mark.filterwarnings("ignore:the (chains disagree|draws miss)")
 
 
 @pytest.mark.slow
@@ -168,10 +169,26 @@ def test_the_data_move_the_first_layer_of_a_deep_network(depth):
     assert np.mean(abs(errors) < 0.05) > 0.9
 
 
+@pytest.mark.parametrize("sigma_b", [1, 0])
+def test_a_very_deep_prior_is_flat_unless_the_data_say_otherwise(sigma_b):
+    x, network = np.linspace(-1, 1, 16), Network(0.7, 25, 1 if sigma_b else 0.1, sigma_b)
+    options = {"sweeps": 150, "terms": 8, "points": 32, "chains": 2}
+    step = posterior(network, x, np.sign(x), 0.05, 0, **options).sample(x, 100, rng=0)
+    assert np.abs(np.median(step, axis=0) - np.sign(x)).max() < 0.1
+    free = posterior(network, x, np.sign(x), 100, 0, **options).sample(x, 100, rng=0)
+    assert np.mean(np.ptp(free, axis=1) < 1e-2) > 0.8
+
+
+def test_draws_that_miss_the_data_are_reported():
+    x, y = np.repeat([0.0, 1.0], 20), np.tile([-1.0, 1.0], 20)
+    with pytest.warns(RuntimeWarning, match="miss the data by 10 times the noise"):
+        posterior(Network(1, 2), x, y, 0.1, 0, sweeps=50, terms=8)
+
+
 def test_chains_that_disagree_are_reported_to_the_caller():
-    x = np.random.default_rng(0).uniform(-1, 1, (60, 4))
+    x = np.random.default_rng(0).uniform(-1, 1, (60, 8))
     with pytest.warns(RuntimeWarning, match="R-hat") as caught:
-        Network(1, 3).posterior(x, np.sign(x).sum(axis=1), 0.05, 0, sweeps=40, terms=8)
+        Network(1, 3).posterior(x, np.sign(x).sum(axis=1), 0.05, 0, sweeps=20)
     assert caught[0].filename == __file__
     with warnings.catch_warnings(action="error"):
         posterior(Network(1, 3), X, Y, NOISE, 0, sweeps=300, terms=8)

@@ -9,6 +9,7 @@ the remaining terms are the Gaussian rest. The stable bias is a normal variable 
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -22,11 +23,13 @@ from stablenets.prediction.gaussian_rest import RestComponents
 from stablenets.prediction.sampling.collapsed import CollapsedSampler
 from stablenets.prediction.sampling.row_loops import padded
 from stablenets.prediction.sampling.tree_proposals import draw_subtree
+from stablenets.prediction.sampling.tree_start import open_paths
 from stablenets.prediction.sampling.unit_activations import CUSTOM, Callback
 from stablenets.prediction.sampling.unit_tree import KIND, LAYER
 from stablenets.prediction.sampling.weight_prior import weight_prior
 
 _MOST_INTEGRATED = 127  # components of the rest. The others are drawn in turn with the units.
+_OPENING_PERIOD, _LAST_OPENING = 5, 0.8  # in sweeps, and as a share of the warm-up
 _LEAST_SCALE, _TINY = 1e-100, 1e-200  # stand for a scale and for a variance of zero
 
 
@@ -87,6 +90,14 @@ class LimitChain:
         self.sampler = CollapsedSampler(
             sized, padded(targets), terms, padded(fixed), tree, pointer, bound
         )
+        self._open_paths = partial(open_paths, tree, sized, len(targets), bound, pointer)
+        self.deep, self.sweeps = len(tree) > 1, 0
+
+    def _run(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """Call compiled code that may call back."""
+        return (
+            self.callback.during(partial(work, *arguments)) if self.callback else work(*arguments)
+        )
 
     def _variances(self, next_arrival: float) -> tuple[float, float]:
         """Those of the term at `next_arrival`, and of the rest, which starts with that term."""
@@ -110,6 +121,9 @@ class LimitChain:
 
     def sweep(self, warmth: float) -> None:
         sampler, rng, terms, rows = self.sampler, self.rng, len(self.weights), len(self.targets)
+        if self.deep and warmth < _LAST_OPENING and self.sweeps % _OPENING_PERIOD == 0:
+            self._run(self._open_paths, self.weights)
+        self.sweeps += 1
         # In the warm-up the noise falls from the size of the targets to its own.
         precision = max(self.targets.var(), 1.0) ** min(1.5 * warmth - 1, 0)
         term, rest = self._variances(self.next_arrival)
@@ -122,7 +136,7 @@ class LimitChain:
             self._bias_variance(self.bias_point),
             rest,
         )
-        move = partial(
+        fitted = self._run(
             sampler.sweep,
             self.weights,
             self.scales,
@@ -130,8 +144,7 @@ class LimitChain:
             (term, 0.0),
             weight_prior(self.alpha),
             rng,
-        )
-        fitted = (self.callback.during(move) if self.callback else move())[:rows]
+        )[:rows]
 
         minor = self.rest.columns[self.integrated :]
         pulls = precision * (minor @ (self.targets - fitted).astype(np.float32))
