@@ -96,29 +96,22 @@ def importance_table():
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def calibration_row(alpha, depth, sweeps):
+    rng, network = np.random.default_rng(1), Network(alpha, depth)
+    x = rng.standard_normal((21, 2))
+    truths = network.sample(x, 10_000 if depth == 2 else 1_000, 200, rng)
+    ranks = calibration_ranks(network, truths, x, 0.1, rng, sweeps=sweeps)
+    covered = (abs(ranks - 0.5) < 0.45).mean()
+    p_values = " | ".join(f"{stats.kstest(column, 'uniform').pvalue:.2g}" for column in ranks.T)
+    return f"| {alpha} | {depth} | {sweeps:,} | {len(ranks)} | {p_values} | {covered:.1%} |"
+
+
 def calibration_table():
-    print("| α | depth | data sets | p at a new input | p at a known one | 90% bands cover |")
-    for alpha, depth in (
-        (0.5, 2),
-        (1.0, 2),
-        (1.7, 2),
-        (0.7, 3),
-        (1.3, 3),
-        (1.8, 3),
-        (1.0, 4),
-        (1.5, 6),
-        (1.2, 12),
-    ):
-        rng, network = np.random.default_rng(1), Network(alpha, depth)
-        x = rng.standard_normal((21, 2))
-        truths = network.sample(x, 10_000 if depth == 2 else 1_000, 200, rng)
-        ranks = calibration_ranks(network, truths, x, 0.1, rng, sweeps=150 if depth == 2 else 300)
-        covered = (abs(ranks - 0.5) < 0.45).mean()
-        p_values = " | ".join(f"{stats.kstest(column, 'uniform').pvalue:.2g}" for column in ranks.T)
-        print(
-            f"| {alpha} | {depth} | {len(ranks)} | {p_values} | {covered:.1%} |",
-            flush=True,
-        )
+    print("| α | depth | sweeps | data sets | p at a new input | p at a known one | 90% cover |")
+    shallow = [(alpha, 2, 150) for alpha in (0.5, 1.0, 1.7)]
+    deep = [(0.7, 3), (1.3, 3), (1.8, 3), (1.0, 4), (1.5, 6), (1.2, 12)]
+    for case in *shallow, *[(*case, 300) for case in deep], (1.2, 12, 1_000):
+        print(calibration_row(*case), flush=True)
 
 
 def distance_of_chains(chains, others):
