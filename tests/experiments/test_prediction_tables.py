@@ -48,6 +48,8 @@ def test_text_and_gaps_become_numbers():
         {"a": [1, np.nan, 3, 9], "b": ["7", "z", "7", "z"], "id": list("pqrs"), "empty": np.nan}
     )
     new = pd.DataFrame({"empty": 1.0, "id": "p", "b": [7, 8, np.nan], "a": [np.nan, 5, 6]})
+    assert Encoder(training)(new).tolist() == [[3, 1, 0], [5, 0, 0], [6, 0, 0]]  # a single gap
+    training.loc[4] = np.nan, "y", "t", np.nan
     assert Encoder(training)(new).tolist() == [[3, 1, 1, 0], [5, 0, 0, 0], [6, 0, 0, 0]]
 
 

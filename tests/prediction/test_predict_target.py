@@ -28,7 +28,7 @@ def test_a_table_with_text_and_gaps_is_predicted(tmp_path, target):
     scores = pd.read_csv(tmp_path / "results/tables/prediction_scores.csv")
     if target == "price":
         assert table["prediction"][[5, 60]].tolist() == pytest.approx([price[5], 5.5], abs=0.2)
-        assert -0.2 < table["prediction"][61] < 1.2  # blue, with any size from 0 to 1
+        assert table["prediction"][61] == pytest.approx(0.5, abs=0.4)  # blue, of the median size
         assert scores["rmse"].max() < 0.2
     else:
         assert table["prediction"][60:].tolist() == ["'=dear", "cheap"]

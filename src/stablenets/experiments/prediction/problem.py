@@ -25,12 +25,13 @@ class Encoder:
     """Columns as numbers, in a way that is learned from the training rows alone.
 
     A missing number becomes the column's median, and a further column marks it. Text becomes one
-    column for each value that occurs twice or more, so names and identifiers play no part.
+    column for each value. A gap or a value that occurs only once gets no column, which would just
+    name its row. So names and identifiers play no part.
     """
 
     def __init__(self, features: pd.DataFrame) -> None:
         numeric = features.select_dtypes("number").dropna(axis=1, how="all")
-        self.medians, self.gappy = numeric.median(), numeric.columns[numeric.isna().any()]
+        self.medians, self.gappy = numeric.median(), numeric.columns[numeric.isna().sum() > 1]
         self.levels = {}
         for name, column in features.select_dtypes(exclude="number").items():
             counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
