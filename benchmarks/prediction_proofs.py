@@ -3,10 +3,8 @@
 The references are finite networks, which share nothing with the sampler.
 """
 
-import os
 import sys
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -15,6 +13,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from stablenets import Network, stable
+from stablenets.numerics.threads import map_in_threads
 from stablenets.prediction.posterior import posterior
 
 X, Y, NOISE = np.array([-1.0, 0.2, 0.5]), np.array([-0.5, -0.8, 1.6]), 0.5
@@ -144,8 +143,7 @@ def series_table():
             law = posterior(Network(alpha, depth), x, y, 0.1, seed, chains=1, **sizes)
             return law.sample(new, law.draw_count, rng=0)
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return np.array(list(pool.map(draws, range(16, 32) if sizes else range(16))))
+        return np.array(map_in_threads(draws, range(16, 32) if sizes else range(16)))
 
     for alpha, depth, sizes in [
         (0.5, 2, {"terms": 256}),
